@@ -1,0 +1,52 @@
+"""Arrays and sparse matrices as `.npy` files, which load memory-mapped and hold no code."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from scipy.sparse import csr_array
+
+
+def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, array in arrays.items():
+        np.save(folder / f"{name}.npy", array, allow_pickle=False)
+
+
+def load_array(folder: Path, name: str) -> np.ndarray:
+    """Memory-mapped, copy-on-write: numba would compile every kernel again for read-only input."""
+    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c", allow_pickle=False))
+
+
+def save_matrix(folder: Path, blocks: Iterable[csr_array]) -> None:
+    """Store one or more blocks of rows as one float32 matrix, holding one block at a time."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lengths = [np.zeros(1, np.int64)]
+    with ExitStack() as stack:
+        types = {"indices": np.dtype(np.int32), "data": np.dtype(np.float32)}
+        files = {name: stack.enter_context((folder / f"{name}.npy").open("wb")) for name in types}
+        for name, dtype in types.items():
+            _write_header(files[name], dtype, 0)
+        for block in blocks:
+            lengths.append(np.diff(block.indptr))
+            for name, dtype in types.items():
+                files[name].write(np.ascontiguousarray(getattr(block, name), dtype).data)
+        indptr = np.cumsum(np.concatenate(lengths))
+        for name, dtype in types.items():
+            _write_header(files[name], dtype, int(indptr[-1]))
+    indptr = indptr.astype(np.int32 if indptr[-1] < 2**31 else np.int64)
+    save_arrays(folder, indptr=indptr, shape=np.array([len(indptr) - 1, block.shape[1]]))
+
+
+def load_matrix(folder: Path) -> csr_array:
+    arrays = tuple(load_array(folder, name) for name in ("data", "indices", "indptr"))
+    return csr_array(arrays, shape=tuple(load_array(folder, "shape").tolist()))
+
+
+def _write_header(stream: BinaryIO, dtype: np.dtype, length: int) -> None:
+    """NumPy pads the header so that it can be written again in place with another length."""
+    stream.seek(0)
+    header = {"descr": dtype.str, "fortran_order": False, "shape": (length,)}
+    np.lib.format.write_array_header_1_0(stream, header)

@@ -1,0 +1,1 @@
+"""Sparse linear models on CSR buffers: solvers, clustering and the label tree."""

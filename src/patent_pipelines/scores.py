@@ -1,0 +1,108 @@
+"""The one result type of every scorer and ranker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+NO_LABEL = -1
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Sparse documents × labels, as a short list of labels for each document.
+
+    `labels` (documents, width) holds rows of the `Scheme`, padded with `NO_LABEL`. `values` has
+    the same shape, with NaN in the padding. A label that is not listed is missing, not zero.
+    """
+
+    labels: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def from_sparse(cls, matrix: csr_array, k: int) -> Self:
+        """The `k` largest stored values of each row, best first."""
+        entries = matrix.tocoo()
+        order = np.lexsort((entries.col, -entries.data, entries.row))
+        rank = np.arange(len(order)) - matrix.indptr[entries.row[order]]
+        order, rank = order[rank < k], rank[rank < k]
+        labels = np.full((matrix.shape[0], k), NO_LABEL, np.int32)
+        values = np.full(labels.shape, np.nan, np.float32)
+        labels[entries.row[order], rank] = entries.col[order]
+        values[entries.row[order], rank] = entries.data[order]
+        return cls(labels, values)
+
+    @classmethod
+    def from_dense(cls, labels: np.ndarray, values: np.ndarray, k: int) -> Self:
+        """The `k` largest `values` of each row, best first. Minus infinity is missing."""
+        kept = min(k, values.shape[1])
+        best = np.sort(np.argpartition(values, -kept, axis=1)[:, -kept:], axis=1)
+        labels = np.take_along_axis(np.broadcast_to(labels, values.shape), best, 1)
+        values = np.take_along_axis(values, best, 1)
+        found = cls(
+            np.full((len(best), k), NO_LABEL, np.int32), np.zeros((len(best), k), np.float32)
+        )
+        found.labels[:, :kept] = np.where(values > -np.inf, labels, NO_LABEL)
+        found.values[:, :kept] = values
+        return found.top()
+
+    @classmethod
+    def stack(cls, parts: Sequence[Self]) -> Self:
+        """The documents of equally wide `parts`, one part after another."""
+        return cls(np.vstack([p.labels for p in parts]), np.vstack([p.values for p in parts]))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, index: Any) -> Self:
+        return type(self)(self.labels[index], self.values[index])
+
+    @property
+    def listed(self) -> np.ndarray:
+        """(documents, width): false in the padding."""
+        return self.labels != NO_LABEL
+
+    def top(self, k: int | None = None) -> Self:
+        """The best `k` labels of each document, best first. Ties keep their order."""
+        values = np.where(self.listed, self.values, np.nan)
+        order = np.argsort(-values, axis=1, kind="stable")[:, :k]
+        return type(self)(
+            np.take_along_axis(self.labels, order, 1), np.take_along_axis(values, order, 1)
+        )
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Every scorer's opinion of the same candidates: what a ranker combines.
+
+    `labels` is (documents, width) as in `Scores`. `signals` is (names, documents, width), with NaN
+    where a scorer has no opinion.
+    """
+
+    labels: np.ndarray
+    signals: np.ndarray
+    names: tuple[str, ...]
+
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(self.labels[rows], self.signals[:, rows], self.names)
+
+
+def union(proposals: Sequence[Scores]) -> np.ndarray:
+    """(documents, width): every label that any of `proposals` lists, once, in ascending order."""
+    labels = np.hstack([scores.labels for scores in proposals]).astype(np.int32)
+    # Read as unsigned, the padding sorts last.
+    labels.view(np.uint32).sort(axis=1)
+    labels[:, 1:][labels[:, 1:] == labels[:, :-1]] = NO_LABEL
+    labels.view(np.uint32).sort(axis=1)
+    return labels[:, : (labels != NO_LABEL).sum(axis=1).max(initial=1)].copy()
+
+
+def look_up(matrix: csr_array, labels: np.ndarray) -> np.ndarray:
+    """(documents, width): each document's entries of `matrix` at `labels`, zero in the padding."""
+    found = np.zeros(labels.shape, matrix.dtype)
+    rows, ranks = np.nonzero(labels != NO_LABEL)
+    if len(rows):
+        found[rows, ranks] = matrix[rows, labels[rows, ranks]]
+    return found

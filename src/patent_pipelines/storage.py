@@ -1,0 +1,158 @@
+"""Fingerprints, atomic folders and locks.
+
+A stored result is a folder. It is written beside its place and renamed into it, with a stamp that
+lists its files and the fingerprint of everything that went into it.
+"""
+
+import json
+import logging
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from xxhash import xxh3_128
+
+from patent_pipelines.errors import StorageError
+
+logger = logging.getLogger(__name__)
+
+# Parquet readers skip names that begin with an underscore, so a folder of shards opens as is.
+STAMP = "_stamp.json"
+
+
+def fingerprint(*parts: Any) -> str:
+    """A digest of plain values, whatever the order of their dictionary keys."""
+    return xxh3_128(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    digest = xxh3_128()
+    with path.open("rb") as stream:
+        while block := stream.read(1 << 22):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+@cache
+def code_fingerprint() -> str:
+    """Changes with any file of this package, format versions included."""
+    package = Path(__file__).parent
+    files = sorted(p for p in package.rglob("*") if p.suffix in {".py", ".html", ".xml"})
+    return fingerprint([file_digest(path) for path in files])
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold `folder` for this process alone, waiting for any other that has it."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(_beside(folder, "lock"))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        logger.warning("Waiting for another run to finish with %s", folder.parent)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def writing(folder: Path, made_from: str = "", resume: bool = False) -> Iterator[Path]:
+    """Yield a draft folder that replaces `folder` only if the block succeeds.
+
+    With `resume`, an interrupted draft with the fingerprint `made_from` is yielded again. Files
+    that someone else put into `folder` move to the new one.
+    """
+    folder = folder.resolve()
+    with locked(folder):
+        if settled(folder) != folder:
+            settled(folder).rename(folder)
+        if folder.exists() and not (folder / STAMP).exists() and any(folder.iterdir()):
+            raise StorageError(f"{folder} holds other files. Move them, or choose another folder.")
+        drafts = _beside(folder, "draft")
+        draft = drafts / (made_from or "new")
+        if not (resume and draft.exists()):
+            shutil.rmtree(drafts, ignore_errors=True)
+            draft.mkdir(parents=True)
+        try:
+            yield draft
+            _publish(draft, folder, made_from)
+        finally:
+            if not (resume and draft.exists()):
+                shutil.rmtree(drafts, ignore_errors=True)
+
+
+@contextmanager
+def scratch_in(draft: Path) -> Iterator[Path]:
+    """A folder for large temporary files, on the disk of the results and never among them."""
+    scratch = draft / ".scratch"
+    scratch.mkdir(exist_ok=True)
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch)
+
+
+def settled(folder: Path) -> Path:
+    """Where the last complete version of `folder` is, should a kill have cut its replacement."""
+    previous = _beside(folder.resolve(), "previous")
+    return previous if not folder.exists() and previous.exists() else folder
+
+
+def stored_fingerprint(folder: Path) -> str | None:
+    """What `folder` was made from, or None if it is absent or its files are not as written."""
+    stamp = _read_stamp(folder)
+    sizes = _sizes(folder)
+    whole = all(sizes.get(name) == size for name, size in stamp.get("files", {}).items())
+    return stamp.get("fingerprint") if whole else None
+
+
+def _publish(draft: Path, folder: Path, made_from: str) -> None:
+    written = _sizes(draft)
+    write_json(draft / STAMP, {"fingerprint": made_from, "files": written})
+    for name in written:
+        with (draft / name).open("rb+") as stream:
+            os.fsync(stream.fileno())
+    for name in _sizes(folder).keys() - _read_stamp(folder).get("files", {}).keys() - set(written):
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(folder / name, draft / name)
+    previous = _beside(folder, "previous")
+    shutil.rmtree(previous, ignore_errors=True)
+    if folder.exists():
+        folder.rename(previous)
+    draft.rename(folder)
+    shutil.rmtree(previous, ignore_errors=True)
+
+
+def _beside(folder: Path, suffix: str) -> Path:
+    return folder.with_name(f".{folder.name}.{suffix}")
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file() and path.name != STAMP)
+    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
+
+
+def _read_stamp(folder: Path) -> dict[str, Any]:
+    try:
+        return read_json(folder / STAMP)
+    except (OSError, ValueError):
+        return {}
+
+
+def write_json(path: Path, value: Any) -> None:
+    """The file appears whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    draft.write_text(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False), "utf-8")
+    draft.replace(path)
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_text("utf-8"))

@@ -1,0 +1,1 @@
+"""From patent text to features."""
