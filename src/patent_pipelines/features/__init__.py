@@ -1,0 +1,1 @@
+"""What scorers and cut-offs see of a document: its n-grams, its citations and its counts."""

@@ -1,0 +1,54 @@
+"""Featurised documents, with and without their labels."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from patent_pipelines.arrays import load_array, load_matrix
+from patent_pipelines.scheme.scheme import Scheme
+from patent_pipelines.scheme.symbols import Level
+
+NUMBERS = ("n_claims", "n_inventors")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Documents as a scorer sees them. Nothing here holds a document's own codes.
+
+    `ngrams` is (documents, vocabulary) tf-idf. `cites` is (documents, patents of known codes) and
+    `cited_labels` is (those patents, labels). `numbers` is (documents, `NUMBERS`), NaN if unknown.
+    """
+
+    scheme: Scheme
+    ngrams: csr_array
+    cites: csr_array
+    cited_labels: csr_array
+    numbers: np.ndarray
+
+    def __len__(self) -> int:
+        return self.ngrams.shape[0]
+
+
+@dataclass(frozen=True)
+class Examples:
+    """A batch with its `labels` (documents, labels), to be learned at `levels`."""
+
+    batch: Batch
+    labels: csr_array
+    levels: tuple[Level, ...]
+
+    def targets(self, level: str) -> csr_array:
+        """The labels of one level. A document with none is unlabelled there, not negative."""
+        return self.batch.scheme.at(level, self.labels)
+
+    @classmethod
+    def load(cls, folder: Path, scheme: Scheme, levels: tuple[Level, ...]) -> Self:
+        """Memory-mapped from a folder that `CountedCorpus.featurise` wrote."""
+        ngrams, cites, cited_labels, labels = (
+            load_matrix(folder / name) for name in ("ngrams", "cites", "cited_labels", "labels")
+        )
+        batch = Batch(scheme, ngrams, cites, cited_labels, load_array(folder, "numbers"))
+        return cls(batch, labels, levels)

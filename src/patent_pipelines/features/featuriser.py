@@ -1,0 +1,57 @@
+"""Everything that is fitted in order to turn documents into a `Batch`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from patent_pipelines.arrays import load_array, save_arrays
+from patent_pipelines.features.batch import NUMBERS, Batch
+from patent_pipelines.features.cited import CitedCodes
+from patent_pipelines.scheme.scheme import Scheme
+from patent_pipelines.storage import read_json, write_json
+from patent_pipelines.text.analyser import Analyser
+from patent_pipelines.text.tfidf import Vocabulary
+
+FACTS = ("id", "cites", *NUMBERS)
+"""The columns, other than text, that features come from."""
+
+
+@dataclass(frozen=True)
+class Featuriser:
+    scheme: Scheme
+    analyser: Analyser
+    vocabulary: Vocabulary
+    cited: CitedCodes
+
+    @property
+    def columns(self) -> list[str]:
+        return [*FACTS, *self.analyser.columns]
+
+    def transform(self, documents: pa.Table) -> Batch:
+        """`documents` has the corpus's `columns`."""
+        selection = [(self.analyser.count(documents), np.arange(len(documents)))]
+        (ngrams,) = self.vocabulary.weigh(selection, self.analyser.options.sublinear_tf)
+        cites = self.cited.links(documents)
+        return Batch(self.scheme, ngrams, cites, self.cited.labels, numbers_of(documents))
+
+    def save(self, folder: Path) -> None:
+        self.scheme.save(folder / "scheme")
+        self.cited.save(folder / "cited")
+        write_json(folder / "ngrams" / "analyser.json", self.analyser.model_dump())
+        save_arrays(folder / "ngrams", keys=self.vocabulary.keys, idf=self.vocabulary.idf)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(
+            Scheme.load(folder / "scheme"),
+            Analyser(**read_json(folder / "ngrams" / "analyser.json")),
+            Vocabulary(load_array(folder / "ngrams", "keys"), load_array(folder / "ngrams", "idf")),
+            CitedCodes.load(folder / "cited"),
+        )
+
+
+def numbers_of(documents: pa.Table) -> np.ndarray:
+    return np.column_stack([documents[name].to_numpy() for name in NUMBERS]).astype(np.float32)

@@ -1,0 +1,1 @@
+"""From the scorers' evidence to a ranking, probabilities and a chosen set of labels."""

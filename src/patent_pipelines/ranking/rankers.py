@@ -1,0 +1,112 @@
+"""The CPC paper's two ways to combine scores (section 4.2)."""
+
+from abc import ABC, abstractmethod
+from itertools import product
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from patent_pipelines.metrics import f1
+from patent_pipelines.parallel import run_jobs
+from patent_pipelines.ranking.base import Learned, Validation
+from patent_pipelines.ranking.cutoffs import Cutoff
+from patent_pipelines.ranking.logistic import fit_by_group
+from patent_pipelines.scores import NO_LABEL, Evidence, Scores, look_up
+
+GRID_STEPS = 10
+
+
+class Ranker(Learned, ABC):
+    @abstractmethod
+    def fit(self, validation: Validation, cutoff: Cutoff) -> Self: ...
+
+    @abstractmethod
+    def combine(self, evidence: Evidence) -> np.ndarray:
+        """(documents, width): one score from 0 to 1 for each candidate."""
+
+    def rank(self, evidence: Evidence) -> Scores:
+        return Scores(evidence.labels, self.combine(evidence)).top()
+
+
+class GridRanker(Ranker):
+    """Equation 5: the weighted mean of the signals, with the weights of best micro-F1."""
+
+    def fit(self, validation: Validation, cutoff: Cutoff) -> Self:
+        evidence = validation.evidence
+        true = look_up(validation.gold, evidence.labels) > 0
+
+        def micro_f1(weights: np.ndarray) -> float:
+            values = np.where(evidence.labels != NO_LABEL, weighted_mean(evidence, weights), np.nan)
+            order = np.argsort(-values, axis=1, kind="stable")
+            labels, values, hits = (
+                np.take_along_axis(a, order, 1) for a in (evidence.labels, values, true)
+            )
+            ranked = Scores(labels, values)
+            tuned = cutoff.tuned(ranked, hits, validation.gold.nnz)
+            selected = tuned.select(ranked, validation.expected)
+            return float(f1(hits[selected].sum(), selected.sum(), validation.gold.nnz))
+
+        # A signal that no validation document has cannot be judged, and gets no weight.
+        judged = ~np.isnan(evidence.signals).all(axis=(1, 2))
+        steps = [range(GRID_STEPS, -1, -1) if present else [0] for present in judged]
+        grid = np.array([s for s in product(*steps) if sum(s) == GRID_STEPS]) / GRID_STEPS
+        self.weights_ = grid[np.argmax(list(run_jobs(micro_f1, grid)))]
+        return self
+
+    def combine(self, evidence: Evidence) -> np.ndarray:
+        return weighted_mean(evidence, self.weights_)
+
+
+def weighted_mean(evidence: Evidence, weights: np.ndarray) -> np.ndarray:
+    """Over the signals that a document has, so that one without citations is not marked down.
+
+    That scales all its scores alike, and so leaves equation 5's ranking and the paper's cut-offs
+    as they are. Every signal keeps a trace of weight, to break ties and to stand in for the rest.
+    """
+    missing = np.isnan(evidence.signals)
+    shares = np.maximum(weights, 1e-6).astype(np.float32)[:, None] * ~missing.all(axis=2)
+    shares /= np.maximum(shares.sum(axis=0), 1e-9)
+    return np.einsum("sd,sdc->dc", shares, np.where(missing, 0, evidence.signals))
+
+
+class StackedRanker(Ranker):
+    """One logistic regression per label over the signals.
+
+    A document for which no scorer proposed the label counts as an example with signals of zero.
+    """
+
+    def fit(self, validation: Validation, cutoff: Cutoff) -> Self:
+        evidence, gold = validation.evidence, validation.gold
+        listed = evidence.labels != NO_LABEL
+        hits = look_up(gold, evidence.labels)[listed]
+        # The padding's place in the table serves every label that validation never met.
+        self.labels_ = np.unique(
+            np.concatenate([[NO_LABEL], evidence.labels[listed], gold.indices])
+        )
+        groups, count = np.searchsorted(self.labels_, evidence.labels[listed]), len(self.labels_)
+        true = np.bincount(np.searchsorted(self.labels_, gold.indices), minlength=count)
+        self.weights_ = fit_by_group(
+            np.vstack(
+                [
+                    np.nan_to_num(evidence.signals[:, listed].T),
+                    np.zeros((count, len(evidence.names))),
+                ]
+            ),
+            np.concatenate([hits, true - np.bincount(groups, hits, count)]),
+            np.concatenate(
+                [np.ones(len(hits)), len(validation) - np.bincount(groups, None, count)]
+            ),
+            np.concatenate([groups, np.arange(count)]),
+            count,
+        )
+        return self
+
+    def combine(self, evidence: Evidence) -> np.ndarray:
+        rows = np.searchsorted(self.labels_, evidence.labels).clip(max=len(self.labels_) - 1)
+        weights = self.weights_[np.where(self.labels_[rows] == evidence.labels, rows, 0)]
+        margins = np.einsum("sdc,dcs->dc", np.nan_to_num(evidence.signals), weights[..., :-1])
+        return expit(margins + weights[..., -1]).astype(np.float32)
+
+
+RANKERS: dict[str, type[Ranker]] = {"grid": GridRanker, "stacked": StackedRanker}

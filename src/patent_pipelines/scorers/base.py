@@ -1,0 +1,45 @@
+"""What every scorer does."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from patent_pipelines.features.batch import Batch, Examples
+from patent_pipelines.scheme.symbols import Level
+from patent_pipelines.scores import Scores
+
+
+class Scorer(ABC):
+    """The constructor only stores its arguments. What `fit` learns ends in an underscore."""
+
+    kind: ClassVar[str]
+
+    def __init__(self, options: Any, seed: int = 0) -> None:
+        self.options = options
+        self.seed = seed
+
+    @abstractmethod
+    def fit(self, examples: Examples) -> Self:
+        """Learn every level of `examples`."""
+
+    @abstractmethod
+    def top(self, batch: Batch, level: Level, k: int) -> Scores:
+        """Propose up to `k` labels for each document."""
+
+    @abstractmethod
+    def score(self, batch: Batch, level: Level, candidates: np.ndarray) -> dict[str, np.ndarray]:
+        """Rate anyone's `candidates` (documents, width).
+
+        Returns, for each signal that this scorer gives, values from 0 to 1 in the same shape,
+        with NaN wherever it has no opinion.
+        """
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Store what `fit` learned."""
+
+    @abstractmethod
+    def load(self, folder: Path, levels: tuple[Level, ...]) -> Self:
+        """Take back what `save` stored."""

@@ -1,0 +1,122 @@
+"""The CPC paper's text scorer: one logistic regression per node of the scheme (section 4)."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+from scipy.sparse import csr_array, vstack
+
+from patent_pipelines.arrays import load_array, load_matrix, save_arrays, save_matrix
+from patent_pipelines.features.batch import Batch, Examples
+from patent_pipelines.linear.margins import by_feature, margins
+from patent_pipelines.linear.solvers import solve_logistic
+from patent_pipelines.options import Options
+from patent_pipelines.parallel import job_random, run_jobs, spans
+from patent_pipelines.scheme.symbols import DEPTHS, Level
+from patent_pipelines.scorers.base import Scorer
+from patent_pipelines.scores import Scores
+
+NODES_PER_JOB = 16
+MARGINS_PER_JOB = 1 << 19
+
+
+class HierarchyOptions(Options):
+    enabled: bool = False
+    cost: float = Field(1.0, gt=0)
+    tolerance: float = Field(0.01, gt=0)
+    prune: float = Field(0.001, ge=0)
+
+
+class HierarchyScorer(Scorer):
+    """Column `n` of `weights_` is the model of the label `nodes_[n]`. Nodes go by depth."""
+
+    kind = "hierarchy"
+    options: HierarchyOptions
+
+    def fit(self, examples: Examples) -> Self:
+        jobs = []
+        for level in DEPTHS[: DEPTHS.index(examples.levels[-1]) + 1]:
+            targets = examples.targets(level)
+            members, labelled = targets.T.tocsr(), np.flatnonzero(np.diff(targets.indptr))
+            nodes = np.flatnonzero(np.diff(members.indptr))
+            jobs += [(nodes[span], members, labelled) for span in spans(len(nodes), NODES_PER_JOB)]
+        self.nodes_ = np.concatenate([nodes for nodes, _, _ in jobs]).astype(np.int32)
+        self.weights_ = by_feature(run_jobs(partial(self._solve, examples.batch.ngrams), jobs, 16))
+        return self
+
+    def _solve(self, ngrams: csr_array, job: tuple[np.ndarray, csr_array, np.ndarray]) -> csr_array:
+        nodes, members, labelled = job
+        models = []
+        for node in nodes.tolist():
+            random = job_random(self.seed, node)
+            positives = members.indices[members.indptr[node] : members.indptr[node + 1]]
+            rows = balanced_sample(positives, labelled, random)
+            model = solve_logistic(
+                ngrams,
+                rows,
+                np.arange(len(rows)) < len(positives),
+                cost=self.options.cost,
+                tolerance=self.options.tolerance,
+                prune=self.options.prune,
+                random=random,
+            )
+            models.append(model)
+        return vstack(models, "csr")
+
+    def top(self, batch: Batch, level: Level, k: int) -> Scores:
+        """By the mean of both scores, so that either can lead the ranking afterwards."""
+        leaves = self._leaves(batch, level)
+        best = self._map(
+            batch, level, lambda _, both: Scores.from_dense(leaves, both.mean(axis=0), k)
+        )
+        return Scores.stack(best)
+
+    def score(self, batch: Batch, level: Level, candidates: np.ndarray) -> dict[str, np.ndarray]:
+        leaves = self._leaves(batch, level)
+        columns = np.searchsorted(leaves, candidates).clip(max=len(leaves) - 1)
+        found = self._map(
+            batch, level, lambda span, both: np.take_along_axis(both, columns[None, span], 2)
+        )
+        leaf, path = np.where(leaves[columns] == candidates, np.concatenate(found, 1), np.nan)
+        return {"leaf": leaf, "path": path}
+
+    def _leaves(self, batch: Batch, level: Level) -> np.ndarray:
+        return self.nodes_[batch.scheme.depths[self.nodes_] == DEPTHS.index(level)]
+
+    def _map(self, batch: Batch, level: Level, reduce: Callable) -> list:
+        """Reduce equations 1 and 2, as (2, documents, leaves), a few documents at a time."""
+        column_of = np.zeros(len(batch.scheme), np.int32)
+        column_of[self.nodes_] = np.arange(len(self.nodes_))
+        paths = column_of[batch.scheme.ancestors[self._leaves(batch, level)]]
+        paths = paths[:, : DEPTHS.index(level) + 1].T
+        width = int(paths.max()) + 1
+
+        def job(span: slice) -> object:
+            ngrams = batch.ngrams[span]
+            starts = np.zeros((ngrams.shape[0], 1), np.int32)
+            found = margins(ngrams, self.weights_, starts, starts + width, width)[:, 0]
+            logs = -np.log1p(np.exp(np.minimum(-found, 80)))
+            path = sum(logs[:, nodes] for nodes in paths) / len(paths)
+            return reduce(span, np.exp([logs[:, paths[-1]], path]))
+
+        return list(run_jobs(job, spans(len(batch), MARGINS_PER_JOB // width + 1)))
+
+    def save(self, folder: Path) -> None:
+        save_matrix(folder, [self.weights_])
+        save_arrays(folder, nodes=self.nodes_)
+
+    def load(self, folder: Path, levels: tuple[Level, ...]) -> Self:
+        self.nodes_, self.weights_ = load_array(folder, "nodes"), load_matrix(folder)
+        return self
+
+
+def balanced_sample(
+    positives: np.ndarray, labelled: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """`positives`, then as many of the other `labelled` rows, or all of them if they are fewer."""
+    drawn = random.choice(labelled, min(2 * len(positives), len(labelled)), replace=False)
+    negatives = drawn[~np.isin(drawn, positives)][: len(positives)]
+    return np.concatenate([positives, negatives])

@@ -1,0 +1,116 @@
+"""Several named scorers, consulted and stored together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from patent_pipelines.arrays import load_array, save_arrays
+from patent_pipelines.features.batch import Batch
+from patent_pipelines.features.training import TrainingSet
+from patent_pipelines.options import Options
+from patent_pipelines.scheme.symbols import Level
+from patent_pipelines.scorers.base import Scorer
+from patent_pipelines.scorers.citations import CitationOptions, CitationScorer
+from patent_pipelines.scorers.hierarchy import HierarchyOptions, HierarchyScorer
+from patent_pipelines.scorers.tree import TreeScorer, TreeScorerOptions
+from patent_pipelines.scores import Evidence, Scores, union
+from patent_pipelines.storage import read_json, write_json
+
+KINDS: dict[str, tuple[type[Scorer], type[Options]]] = {
+    "tree": (TreeScorer, TreeScorerOptions),
+    "hierarchy": (HierarchyScorer, HierarchyOptions),
+    "citations": (CitationScorer, CitationOptions),
+}
+
+
+@dataclass(frozen=True)
+class Panel:
+    scorers: Mapping[str, Scorer]
+
+    def propose(self, batch: Batch, level: Level, k: int) -> list[Scores]:
+        return [scorer.top(batch, level, k) for scorer in self.scorers.values()]
+
+    def rate(self, batch: Batch, level: Level, proposals: Sequence[Scores]) -> Evidence:
+        """Every scorer's signals for every label of `proposals`."""
+        candidates = union(proposals)
+        signals: dict[str, np.ndarray] = {}
+        for scorer in self.scorers.values():
+            signals |= scorer.score(batch, level, candidates)
+        return Evidence(candidates, np.stack(list(signals.values())), tuple(signals))
+
+    def consult(self, batch: Batch, level: Level, k: int) -> Evidence:
+        return self.rate(batch, level, self.propose(batch, level, k))
+
+    def describe(self) -> dict[str, dict]:
+        return {
+            name: {"kind": scorer.kind, "seed": scorer.seed, "options": scorer.options.model_dump()}
+            for name, scorer in self.scorers.items()
+        }
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "scorers.json", self.describe())
+        for name, scorer in self.scorers.items():
+            scorer.save(folder / name)
+
+    @classmethod
+    def load(cls, folder: Path, levels: tuple[Level, ...]) -> Self:
+        scorers = {}
+        for name, entry in read_json(folder / "scorers.json").items():
+            scorer, options = KINDS[entry["kind"]]
+            scorers[name] = scorer(options(**entry["options"]), entry["seed"]).load(
+                folder / name, levels
+            )
+        return cls(scorers)
+
+
+@dataclass(frozen=True)
+class TrainedScorers:
+    """The scorers of one kind; none if that kind is switched off.
+
+    `held_out` saw only `fit`, and `proposals` are its best labels for `tune`, by level. `final`
+    goes into the classifier.
+    """
+
+    held_out: Panel
+    proposals: Mapping[Level, list[Scores]]
+    final: Panel
+
+    @classmethod
+    def train(cls, kind: str, features: TrainingSet, options: Options, k: int, seed: int) -> Self:
+        names = [kind] if options.model_dump()["enabled"] else []
+        held_out, final = (
+            Panel({name: KINDS[kind][0](options, seed).fit(examples) for name in names})
+            for examples in (features.fit, features.both)
+        )
+        tune = features.tune
+        return cls(
+            held_out,
+            {level: held_out.propose(tune.batch, level, k) for level in tune.levels},
+            final,
+        )
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "levels.json", list(self.proposals))
+        self.held_out.save(folder / "held_out")
+        self.final.save(folder / "final")
+        for level, proposals in self.proposals.items():
+            for name, scores in zip(self.held_out.scorers, proposals, strict=True):
+                save_arrays(folder / "tune" / level / name, **vars(scores))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        levels = tuple(read_json(folder / "levels.json"))
+        held_out, final = (Panel.load(folder / name, levels) for name in ("held_out", "final"))
+        proposals = {
+            level: [
+                Scores(
+                    *(load_array(folder / "tune" / level / name, a) for a in ("labels", "values"))
+                )
+                for name in held_out.scorers
+            ]
+            for level in levels
+        }
+        return cls(held_out, proposals, final)

@@ -1,0 +1,48 @@
+"""The default text scorer: a label tree of linear models for each level."""
+
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from patent_pipelines.arrays import load_array, load_matrix, save_arrays, save_matrix
+from patent_pipelines.features.batch import Batch, Examples
+from patent_pipelines.linear.tree import LabelTree, TreeOptions
+from patent_pipelines.scheme.symbols import Level
+from patent_pipelines.scorers.base import Scorer
+from patent_pipelines.scores import Scores
+
+
+class TreeScorerOptions(TreeOptions):
+    enabled: bool = True
+
+
+class TreeScorer(Scorer):
+    kind = "tree"
+    options: TreeScorerOptions
+
+    def fit(self, examples: Examples) -> Self:
+        ngrams = examples.batch.ngrams
+        self.trees_ = {
+            level: LabelTree.fit(ngrams, examples.targets(level), self.options, self.seed)
+            for level in examples.levels
+        }
+        return self
+
+    def top(self, batch: Batch, level: Level, k: int) -> Scores:
+        return self.trees_[level].top(batch.ngrams, k, self.options.beam)
+
+    def score(self, batch: Batch, level: Level, candidates: np.ndarray) -> dict[str, np.ndarray]:
+        return {"tree": self.trees_[level].score(batch.ngrams, candidates)}
+
+    def save(self, folder: Path) -> None:
+        for level, tree in self.trees_.items():
+            save_matrix(folder / level, [tree.weights])
+            save_arrays(folder / level, children=tree.children, labels=tree.labels)
+
+    def load(self, folder: Path, levels: tuple[Level, ...]) -> Self:
+        self.trees_ = {}
+        for level in levels:
+            children, labels = (load_array(folder / level, name) for name in ("children", "labels"))
+            self.trees_[level] = LabelTree(children, labels, load_matrix(folder / level))
+        return self
