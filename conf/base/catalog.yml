@@ -1,0 +1,62 @@
+# Every output is a folder that is replaced all at once, and reused only while its inputs match.
+
+patent_files:
+  type: patent_pipelines.datasets.raw.PatentFilesDataset
+  paths:
+    source: ${location:source}
+    extra: ${location:extra}
+    default: ${location:default_source}
+  metadata: {kedro-viz: {layer: raw}}
+
+scheme_files:
+  type: patent_pipelines.datasets.raw.SchemeFilesDataset
+  paths:
+    schemes: ${location:schemes}
+    source: ${location:source}
+    default: ${location:default_source}
+  metadata: {kedro-viz: {layer: raw}}
+
+corpus:
+  type: patent_pipelines.datasets.results.CorpusDataset
+  filepath: ${location:data_dir}/02_intermediate/corpus
+  metadata: {kedro-viz: {layer: intermediate}}
+
+"{pipeline}.split":
+  type: patent_pipelines.datasets.results.SplitDataset
+  filepath: ${location:data_dir}/03_primary/{pipeline}/split
+  metadata: {kedro-viz: {layer: primary}}
+
+"{pipeline}.scheme":
+  type: patent_pipelines.datasets.results.SchemeDataset
+  filepath: ${location:data_dir}/03_primary/{pipeline}/scheme
+  metadata: {kedro-viz: {layer: primary}}
+
+"{pipeline}.features":
+  type: patent_pipelines.datasets.results.FeaturesDataset
+  filepath: ${location:data_dir}/04_feature/{pipeline}
+  metadata: {kedro-viz: {layer: feature}}
+
+"{pipeline}.{kind}_scorers":
+  type: patent_pipelines.datasets.results.ScorersDataset
+  filepath: ${location:data_dir}/05_model_input/{pipeline}/{kind}
+  metadata: {kedro-viz: {layer: model_input}}
+
+"{pipeline}.classifier":
+  type: patent_pipelines.datasets.results.ClassifierDataset
+  filepath: ${location:data_dir}/06_models/{pipeline}
+  metadata: {kedro-viz: {layer: models}}
+
+"{pipeline}.predictions":
+  type: patent_pipelines.datasets.results.PredictionsDataset
+  filepath: ${location:data_dir}/07_model_output/{pipeline}
+  metadata: {kedro-viz: {layer: model_output}}
+
+"{pipeline}.cells":
+  type: patent_pipelines.datasets.results.CellsDataset
+  filepath: ${location:data_dir}/07_model_output/{pipeline}
+  metadata: {kedro-viz: {layer: model_output}}
+
+"{pipeline}.report":
+  type: patent_pipelines.datasets.results.ReportDataset
+  filepath: ${location:data_dir}/08_reporting/{pipeline}
+  metadata: {kedro-viz: {layer: reporting}}

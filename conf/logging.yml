@@ -1,0 +1,21 @@
+version: 1
+disable_existing_loggers: false
+
+formatters:
+  plain:
+    format: "%(asctime)s %(levelname)-7s %(message)s"
+    datefmt: "%H:%M:%S"
+
+handlers:
+  console:
+    class: logging.StreamHandler
+    formatter: plain
+    stream: ext://sys.stdout
+
+loggers:
+  patent_pipelines: {level: INFO}
+  kedro.runner: {level: ERROR}
+
+root:
+  level: WARNING
+  handlers: [console]

@@ -1,0 +1,1 @@
+"""Kedro hooks: the reuse of stored results, and MLflow."""

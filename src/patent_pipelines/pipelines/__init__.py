@@ -1,0 +1,1 @@
+"""Kedro pipelines. Their nodes only call the library."""

@@ -1,0 +1,1 @@
+"""Input files to a corpus."""

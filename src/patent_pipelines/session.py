@@ -1,0 +1,31 @@
+"""A Kedro session that holds the data folder, reuses what is current and records the run."""
+
+from pathlib import Path
+from typing import Any, cast
+
+from kedro.framework.session import KedroSession
+
+from patent_pipelines.config import ProjectConfigLoader
+from patent_pipelines.storage import locked
+
+
+class TrackedSession(KedroSession):
+    def run(
+        self,
+        pipeline_name: str | None = None,
+        pipeline_names: list[str] | None = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> dict[str, Any]:
+        """The MLflow run opens here: hooks see neither a bad parameter nor Ctrl-C."""
+        from patent_pipelines.hooks.tracking import TrackingHooks
+        from patent_pipelines.hooks.mlflow_run import mlflow_run
+
+        names = [pipeline_name] if pipeline_name else pipeline_names or ["cpc_sparse"]
+        loader = cast(ProjectConfigLoader, self._get_config_loader())
+        data_dir = Path(str(loader.location("data_dir")))
+        with locked(data_dir / "run"), mlflow_run(data_dir, names, self.store) as run:
+            self._hook_manager.register(TrackingHooks(run))
+            # An output counts as missing unless its fingerprint matches: see `ReuseHooks`.
+            kwargs["only_missing_outputs"] = True
+            return super().run(None, names, *args, **kwargs)
