@@ -20,7 +20,9 @@ PROJECT = Path(__file__).resolve().parent
 def prepare(environment: Path, requirements: list[str], inputs: list[Path]) -> Path:
     """Install `requirements` unless `inputs` are as at the last install. Returns the bin folder."""
     programs = environment / ("Scripts" if os.name == "nt" else "bin")
-    digest = hashlib.sha256(b"".join(bytes(path) + path.read_bytes() for path in inputs)).hexdigest()
+    digest = hashlib.sha256(
+        b"".join(bytes(path) + path.read_bytes() for path in inputs)
+    ).hexdigest()
     stamp = environment / "installed.txt"
     if not stamp.exists() or stamp.read_text() != digest:
         print(f"Installing into {environment}. This takes a few minutes, once.", file=sys.stderr)

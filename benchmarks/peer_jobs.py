@@ -61,9 +61,14 @@ def omikuji(folder, threads):
         def one(row):
             span = slice(*rows.indptr[row : row + 2])
             features = ffi.from_buffer("uint32_t[]", rows.indices[span])
-            values, found = ffi.from_buffer("float[]", rows.data[span]), ffi.from_buffer("uint32_t[]", labels[row])
+            values, found = (
+                ffi.from_buffer("float[]", rows.data[span]),
+                ffi.from_buffer("uint32_t[]", labels[row]),
+            )
             scores = ffi.new("float[]", K)
-            lib.omikuji_predict(model, 10, len(values), features, values, K, found, scores, pool.ptr)
+            lib.omikuji_predict(
+                model, 10, len(values), features, values, K, found, scores, pool.ptr
+            )
 
         list((map if len(labels) == 1 else callers.map)(one, range(len(labels))))
         return labels
@@ -90,7 +95,9 @@ def tfidf_pecos(folder, threads):
 
     texts = _texts(folder)
     settings = {"ngram_range": (1, 2), "min_df_cnt": 2, "sublinear_tf": True, "threads": threads}
-    seconds, matrix = best_of(lambda: Tfidf.train(texts, dict(settings)).predict(texts, threads=threads))
+    seconds, matrix = best_of(
+        lambda: Tfidf.train(texts, dict(settings)).predict(texts, threads=threads)
+    )
     return {"seconds": seconds, "features": matrix.shape[1]}
 
 

@@ -1,7 +1,7 @@
 """Time the featuriser and the label tree beside PECOS, Omikuji and scikit-learn.
 
 Each side gets the same data and threads, one after another. The last line is a JSON object of
-speed ratios: above 1, ours is faster. Each ratio is the worst of its cases, against the faster peer.
+speed ratios: above 1, ours is faster. Each is the worst of its cases, against the faster peer.
 """
 
 import argparse
@@ -70,13 +70,19 @@ def compare_trees(corpus, system, peer, folder):
     options = TreeOptions()
     seconds, tree = best_of(lambda: LabelTree.fit(train, targets, options, seed=0))
     predictions = time_predictions(lambda rows: tree.top(rows, K, options.beam).labels, test, gold)
-    ours, peers = {"train": seconds, **predictions}, {name: peer(name) for name in ("pecos", "omikuji")}
+    ours, peers = (
+        {"train": seconds, **predictions},
+        {name: peer(name) for name in ("pecos", "omikuji")},
+    )
     print(f"\n{corpus.stem}: {train.shape[0]:,} documents, {targets.shape[1]:,} subgroups")
     print(f"  {'':8} {'train, s':>9} {'batch, s':>9} {'one, ms':>8} {'P@1':>5} {'P@5':>5}")
     for name, row in {"ours": ours, **peers}.items():
         times = f"{row['train']:9.2f} {row['batch']:9.3f} {1000 * row['single']:8.2f}"
         print(f"  {name:8} {times} {100 * row['p_at_1']:5.1f} {100 * row['p_at_5']:5.1f}")
-    ratio = {job: min(row[job] for row in peers.values()) / ours[job] for job in ("train", "batch", "single")}
+    ratio = {
+        job: min(row[job] for row in peers.values()) / ours[job]
+        for job in ("train", "batch", "single")
+    }
     return {"train": ratio["train"], "predict": min(ratio["batch"], ratio["single"])}
 
 
@@ -100,7 +106,9 @@ def main():
                 sys.exit(f"{job} failed:\n{done.stderr[-2000:]}")
             return json.loads(done.stdout.splitlines()[-1])
 
-        print(f"{workers()} threads. Each time is the best of a few runs, so compilation is left out.")
+        print(
+            f"{workers()} threads. Each time is the best of a few runs, so compilation is left out."
+        )
         ratios = compare_tfidf(paths[TEXT_CASE], peer, Path(scratch))
         cases = [compare_trees(paths[n], s, peer, Path(scratch)) for n, s in TREE_CASES.items()]
     ratios |= {job: min(case[job] for case in cases) for job in cases[0]}

@@ -5,10 +5,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from kedro.config import OmegaConfigLoader
+from kedro.config import MissingConfigException, OmegaConfigLoader
 from kedro.utils import find_kedro_project
 from omegaconf import OmegaConf
+from yaml import YAMLError
 
+from patent_pipelines.errors import ParameterError
 from patent_pipelines.locations import DEFAULT_SOURCE, LOCATIONS, locate
 
 # Kedro itself calls this deprecated function, twice in every command.
@@ -25,7 +27,8 @@ class ProjectConfigLoader(OmegaConfigLoader):
             paths = {name: self.location(name) for name in LOCATIONS}
             return paths | resolve(self._configured, self.runtime_params or {})
         if key == "catalog":
-            OmegaConf.register_resolver("location", self.location, replace=True)
+            paths = {name: self.location(name) for name in (*LOCATIONS, "default_source")}
+            OmegaConf.register_resolver("location", lambda name: paths[name], replace=True)
         return super().__getitem__(key)
 
     def location(self, name: str) -> str | None:
@@ -38,10 +41,13 @@ class ProjectConfigLoader(OmegaConfigLoader):
     @cached_property
     def _configured(self) -> dict[str, Any]:
         """The files' parameters without `--params`, which must outrank a pipeline's own block."""
-        return OmegaConfigLoader(
-            self.conf_source,
-            self.env,
-            base_env=self.base_env,
-            default_run_env=self.default_run_env,
-            merge_strategy={"parameters": "soft"},
-        )["parameters"]
+        try:
+            return OmegaConfigLoader(
+                self.conf_source,
+                self.env,
+                base_env=self.base_env,
+                default_run_env=self.default_run_env,
+                merge_strategy={"parameters": "soft"},
+            )["parameters"]
+        except (MissingConfigException, YAMLError, ValueError) as error:
+            raise ParameterError(f"Cannot read the parameters. {error}") from error

@@ -50,10 +50,10 @@ class Settings(Options):
 
     level: Level
     fields: Annotated[tuple[TextField, ...], BeforeValidator(_field_list)] = Field(
-        ("title", "abstract", "claims"), min_length=1
+        default=("title", "abstract", "claims"), min_length=1
     )
     test_from: Annotated[date | None, BeforeValidator(_first_day)] = None
-    seed: int = Field(0, ge=0, lt=1 << 32)
+    seed: int = Field(default=0, ge=0, lt=1 << 32)
     split: SplitOptions = SplitOptions()
     ngrams: NgramOptions = NgramOptions()
     tree: TreeScorerOptions = TreeScorerOptions()
@@ -124,6 +124,8 @@ def _explain(error: ValidationError) -> str:
     fault = error.errors()[0]
     name, value = ".".join(part for part in fault["loc"] if isinstance(part, str)), fault["input"]
     if fault["type"] == "extra_forbidden":
+        if name in LOCATIONS:
+            return f"{name} is the same for every pipeline, so it belongs at the top level."
         while isinstance(value, Mapping) and value:
             key, value = next(iter(value.items()))
             name += f".{key}"

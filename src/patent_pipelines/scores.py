@@ -64,6 +64,14 @@ class Scores:
         """(documents, width): false in the padding."""
         return self.labels != NO_LABEL
 
+    def at(self, labels: np.ndarray) -> np.ndarray:
+        """The values of `labels` (documents, any width); NaN where they are missing."""
+        rows = np.arange(len(self), dtype=np.int64)[:, None] << 32
+        own, asked = (rows + self.labels).ravel(), rows + labels
+        order = np.argsort(own)
+        found = order[np.searchsorted(own[order], asked).clip(max=len(own) - 1)]
+        return np.where(own[found] == asked, self.values.ravel()[found], np.nan)
+
     def top(self, k: int | None = None) -> Self:
         """The best `k` labels of each document, best first. Ties keep their order."""
         values = np.where(self.listed, self.values, np.nan)

@@ -6,6 +6,7 @@ from typing import Any, cast
 from kedro.framework.session import KedroSession
 
 from patent_pipelines.config import ProjectConfigLoader
+from patent_pipelines.errors import ParameterError
 from patent_pipelines.storage import locked
 
 
@@ -18,14 +19,20 @@ class TrackedSession(KedroSession):
         **kwargs: Any,
     ) -> dict[str, Any]:
         """The MLflow run opens here: hooks see neither a bad parameter nor Ctrl-C."""
-        from patent_pipelines.hooks.tracking import TrackingHooks
         from patent_pipelines.hooks.mlflow_run import mlflow_run
+        from patent_pipelines.hooks.tracking import TrackingHooks
 
         names = [pipeline_name] if pipeline_name else pipeline_names or ["cpc_sparse"]
         loader = cast(ProjectConfigLoader, self._get_config_loader())
         data_dir = Path(str(loader.location("data_dir")))
         with locked(data_dir / "run"), mlflow_run(data_dir, names, self.store) as run:
-            self._hook_manager.register(TrackingHooks(run))
+            self._hook_manager.register(tracking := TrackingHooks(run))
             # An output counts as missing unless its fingerprint matches: see `ReuseHooks`.
             kwargs["only_missing_outputs"] = True
-            return super().run(None, names, *args, **kwargs)
+            try:
+                return super().run(None, names, *args, **kwargs)
+            except ValueError as error:
+                if tracking.started:
+                    raise
+                # Kedro refuses an unknown pipeline, node or tag with a plain ValueError.
+                raise ParameterError(str(error).strip()) from error

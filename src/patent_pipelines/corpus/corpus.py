@@ -46,7 +46,7 @@ class Corpus:
         return next(pq.ParquetFile(self._shards[0]).iter_batches(rows))
 
     def known_codes(self, system: str, hidden: np.ndarray) -> pa.Table:
-        """`id` and codes of the corpus and its side files, less the publications of `hidden` rows."""
+        """`id` and codes of the corpus and its side files, less the `hidden` rows' publications."""
         patents, keys = self._citable
         secret = pc.is_in(keys, keys[: len(self)].filter(hidden))
         return patents.select(["id", system]).filter(pc.and_not(patents[system].is_valid(), secret))

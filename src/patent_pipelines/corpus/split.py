@@ -47,8 +47,8 @@ class Target(Options):
 
 class SplitOptions(Options):
     order: Literal["date", "random"] = "date"
-    test_share: float = Field(0.2, gt=0, lt=1)
-    tune_share: float = Field(0.2, gt=0, lt=1)
+    test_share: float = Field(default=0.2, gt=0, lt=1)
+    tune_share: float = Field(default=0.2, gt=0, lt=1)
 
 
 @dataclass(frozen=True)

@@ -57,8 +57,8 @@ VARIANTS = [
 
 
 class StudyOptions(Options):
-    repeats: int = Field(30, ge=2)
-    held_share: float = Field(0.3, gt=0, lt=1)
+    repeats: int = Field(default=30, ge=2)
+    held_share: float = Field(default=0.3, gt=0, lt=1)
 
 
 def choose_pools(corpus: Corpus, target: Target, test_from: date | None, seed: int) -> Split:

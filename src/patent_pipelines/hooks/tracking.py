@@ -45,6 +45,7 @@ class TrackingHooks:
     """A node's cost includes the saving of its output, which is when streaming nodes work."""
 
     def __init__(self, run: Run) -> None:
+        self.started = False
         self._run = run
         self._meters: dict[str, Meter] = {}
         self._made: set[str] = set()
@@ -53,6 +54,7 @@ class TrackingHooks:
     def before_pipeline_run(
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
+        self.started = True
         parameters, names = catalog.load("parameters"), run_params["pipeline_names"]
         own = {name: parameters[name] for name in names if name in parameters}
         paths = {name: parameters[name] for name in LOCATIONS}
@@ -69,7 +71,7 @@ class TrackingHooks:
     @hook_impl
     def after_dataset_saved(self, dataset_name: str, node: Node) -> None:
         self._made.add(dataset_name)
-        self._log_cost(node.name)
+        logger.info("%s: %.1f s", node.name, self._log_cost(node.name))
 
     @hook_impl
     def on_pipeline_error(self) -> None:
@@ -107,8 +109,7 @@ class TrackingHooks:
         for line in [*report.summary(), f"Report: {dataset.folder / 'report.html'}"]:
             logger.info(line)
 
-    def _log_cost(self, node: str) -> None:
-        if meter := self._meters.pop(node, None):
-            cost = meter.read()
-            self._run.log({name: {node: value} for name, value in cost.items()})
-            logger.info("%s: %.1f s", node, cost["seconds"])
+    def _log_cost(self, node: str) -> float:
+        cost = self._meters.pop(node).read()
+        self._run.log({name: {node: value} for name, value in cost.items()})
+        return cost["seconds"]

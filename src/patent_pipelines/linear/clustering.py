@@ -3,10 +3,11 @@
 from functools import partial
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array, vstack
 
 from patent_pipelines.parallel import job_random, run_jobs, spans
+
+DOCUMENTS_PER_LABEL = 128
 
 
 def label_vectors(matrix: csr_array, members: csr_array, terms: int) -> csr_array:
@@ -14,7 +15,7 @@ def label_vectors(matrix: csr_array, members: csr_array, terms: int) -> csr_arra
 
     `members` is (labels, documents).
     """
-    jobs = spans(members.shape[0], 512)
+    jobs = spans(members.shape[0], 1024)
     return vstack(list(run_jobs(lambda span: _vectors(matrix, members[span], terms), jobs)), "csr")
 
 
@@ -67,39 +68,17 @@ def _halve(
 
 
 def _vectors(matrix: csr_array, members: csr_array, terms: int) -> csr_array:
-    sums = np.zeros(matrix.shape[1], np.float32)
-    touched = np.empty(matrix.shape[1] + 1, np.int32)
-    indices, data = [], []
-    for documents in np.split(members.indices, members.indptr[1:-1]):
-        count = _add_rows(matrix.indptr, matrix.indices, matrix.data, documents, sums, touched)
-        features = touched[:count].copy()
-        values = sums[features]
-        sums[features] = 0
-        if count > terms:
-            strongest = np.argpartition(values, -terms)[-terms:]
-            features, values = features[strongest], values[strongest]
-        indices.append(features)
-        data.append(values / np.sqrt(np.einsum("i,i", values, values)))
-    indptr = np.cumsum([0, *map(len, indices)], dtype=np.int32)
-    return csr_array(
-        (np.concatenate(data), np.concatenate(indices), indptr), (len(data), matrix.shape[1])
-    )
-
-
-@njit(cache=True, nogil=True)
-def _add_rows(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    data: np.ndarray,
-    rows: np.ndarray,
-    sums: np.ndarray,
-    touched: np.ndarray,
-) -> int:
-    """Add `rows`, whose values are positive, to `sums`. Returns how many features they touch."""
-    count = 0
-    for row in rows:
-        for entry in range(indptr[row], indptr[row + 1]):
-            touched[count] = indices[entry]
-            count += sums[indices[entry]] == 0
-            sums[indices[entry]] += data[entry]
-    return count
+    # Evenly spaced documents stand for a common label, which bounds the size of its sum.
+    sizes = np.diff(members.indptr)
+    ranks = np.arange(members.nnz) - members.indptr[:-1].repeat(sizes)
+    sample = members.astype(np.float32)
+    sample.data[ranks % (sizes // DOCUMENTS_PER_LABEL + 1).repeat(sizes) > 0] = 0
+    sample.eliminate_zeros()
+    sums = sample @ matrix
+    for label in np.flatnonzero(np.diff(sums.indptr) > terms):
+        values = sums.data[sums.indptr[label] : sums.indptr[label + 1]]
+        values[np.argpartition(values, -terms)[:-terms]] = 0
+    sums.eliminate_zeros()
+    squares = csr_array((sums.data**2, sums.indices, sums.indptr), sums.shape)
+    sums.data /= np.sqrt(squares.sum(axis=1)).repeat(np.diff(sums.indptr))
+    return sums

@@ -6,6 +6,8 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array, vstack
 
+from patent_pipelines.linear.prefetch import prefetch
+
 
 def by_feature(blocks: Iterable[csr_array]) -> csr_array:
     """Join the solvers' blocks into (features + 1, models), the layout that `margins` reads."""
@@ -40,6 +42,10 @@ def _add_margins(
     for document in range(len(starts)):
         last = indptr[document + 1]
         for entry in range(indptr[document], last + 1):
+            if entry + 8 < last:
+                prefetch(bounds, features[entry + 8])
+                prefetch(models, bounds[features[entry + 4]])
+                prefetch(coefficients, bounds[features[entry + 4]])
             feature = features[entry] if entry < last else len(bounds) - 2
             value = values[entry] if entry < last else np.float32(1)
             at, end = np.uint64(bounds[feature]), np.uint64(bounds[feature + 1])

@@ -9,6 +9,8 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from patent_pipelines.linear.prefetch import prefetch
+
 LANES = 16
 """Labels are padded to a multiple of this, so that a feature's weights fill whole cache lines."""
 
@@ -32,7 +34,7 @@ def solve_squared_hinge(
 
     The intercept is drawn towards `intercept_prior`, and its constant feature is the root of
     `intercept_freedom`. Most rows are negatives, which a prior of -1 satisfies from the start, and
-    a stiff intercept keeps the last few rows from swaying it. Together they halve the passes needed.
+    a stiff intercept keeps the last few rows from swaying it. Together they save passes.
     """
     problem, features = _localise(matrix, rows)
     labels = positive.shape[1]
@@ -92,12 +94,30 @@ def _aligned_zeros(rows: int, width: int) -> np.ndarray:
 
 
 def _pruned(weights: np.ndarray, labels: int, features: np.ndarray, prune: float) -> csr_array:
-    kept = (weights > prune) | (weights < -prune)
-    kept[-1] = np.arange(weights.shape[1]) < labels
-    entries = np.flatnonzero(kept)
-    feature, label = np.divmod(entries, weights.shape[1])
-    coordinates = (label.astype(np.int32), features[feature])
-    return csr_array((weights.ravel()[entries], coordinates), shape=(labels, features[-1] + 1))
+    indptr, indices, data = _gather(weights, labels, features, np.float32(prune))
+    return csr_array((data, indices, indptr), shape=(labels, features[-1] + 1))
+
+
+@njit(cache=True, nogil=True)
+def _gather(weights: np.ndarray, labels: int, features: np.ndarray, prune: np.float32) -> tuple:
+    """The CSR arrays, by label, of the weights larger than `prune` and of every intercept."""
+    intercept = len(weights) - 1
+    ends = np.zeros(labels, np.int32)
+    for feature in range(intercept):
+        for label in range(labels):
+            ends[label] += abs(weights[feature, label]) > prune
+    indptr = np.zeros(labels + 1, np.int32)
+    for label in range(labels):
+        indptr[label + 1] = indptr[label] + ends[label] + 1
+        ends[label] = indptr[label]
+    indices, data = np.empty(indptr[labels], np.int32), np.empty(indptr[labels], np.float32)
+    for feature in range(intercept + 1):
+        for label in range(labels):
+            if abs(weights[feature, label]) > prune or feature == intercept:
+                at = np.uint32(ends[label])
+                indices[at], data[at] = features[feature], weights[feature, label]
+                ends[label] += 1
+    return indptr, indices, data
 
 
 @njit(cache=True, nogil=True)
@@ -138,6 +158,9 @@ def _hinge_pass(
         for label in range(width):
             steps[label] = weights[intercept, label]
         for entry in range(len(features)):
+            coming = features[min(entry + 12, len(features) - 1)] * width
+            for line in range(0, width, LANES):
+                prefetch(weights, coming + line)
             feature, value = features[entry], values[entry]
             for label in range(width):
                 steps[label] += value * weights[feature, label]
@@ -174,7 +197,7 @@ def _logistic_pass(
         margin = weights[-1]
         for entry in range(len(features)):
             margin += values[entry] * weights[features[entry]]
-        # The best dual is cost × sigmoid(t), where t + square × (dual − old) + margin = 0. The
+        # The best dual is cost × sigmoid(t), where t + square × (dual - old) + margin = 0. The
         # left side rises with t and bends only at 0, so Newton's method converges from there.
         old, square, t = duals[row], squares[row] + 1, 0.0
         for _ in range(50):

@@ -23,11 +23,11 @@ TERMS_PER_LABEL = 256
 
 
 class TreeOptions(Options):
-    width: int | None = Field(None, ge=2)
-    cost: float = Field(1.0, gt=0)
-    passes: int = Field(4, ge=1)
-    prune: float = Field(0.05, ge=0)
-    beam: int = Field(10, ge=1)
+    width: int | None = Field(default=None, ge=2)
+    cost: float = Field(default=1.0, gt=0)
+    passes: int = Field(default=4, ge=1)
+    prune: float = Field(default=0.05, ge=0)
+    beam: int = Field(default=10, ge=1)
 
     def width_for(self, entries: int) -> int:
         """The most children of a node. Wider is more accurate, and costs `entries` × width."""

@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import Field
 
 from patent_pipelines.features.batch import Batch, Examples
+from patent_pipelines.features.training import TrainingSet
 from patent_pipelines.options import Options
 from patent_pipelines.ranking.base import Validation
 from patent_pipelines.ranking.calibration import Calibration
 from patent_pipelines.ranking.cutoffs import CUTOFFS, Cutoff
 from patent_pipelines.ranking.rankers import RANKERS, Ranker
-from patent_pipelines.features.training import TrainingSet
 from patent_pipelines.scheme.symbols import Level
 from patent_pipelines.scores import Evidence, Scores, look_up
 
@@ -23,7 +23,7 @@ FOLDS = 3
 class RankingOptions(Options):
     ranker: Literal["grid", "stacked"] = "grid"
     cutoff: Literal["threshold", "linear", "tree", "selective"] = "threshold"
-    candidates: int = Field(40, ge=5, le=1000)
+    candidates: int = Field(default=40, ge=5, le=1000)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Scheme:
         )
 
     def encode(self, codes: pa.ChunkedArray) -> csr_array:
-        """(documents, labels): 1 for each code in `codes` and for its label at every level above."""
+        """(documents, labels): 1 for each of `codes` and for its label at every level above."""
         flat = pc.list_flatten(codes)
         symbols = pc.unique(flat)
         numbers = np.array([self._rows[_deepest(s)] for s in symbols.to_pylist()], np.int32)

@@ -15,6 +15,8 @@ class Scorer(ABC):
     """The constructor only stores its arguments. What `fit` learns ends in an underscore."""
 
     kind: ClassVar[str]
+    proposes_its_signal: ClassVar[bool] = False
+    """Whether the values of `top` are its only signal, so that they need no second rating."""
 
     def __init__(self, options: Any, seed: int = 0) -> None:
         self.options = options

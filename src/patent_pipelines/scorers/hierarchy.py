@@ -25,9 +25,9 @@ MARGINS_PER_JOB = 1 << 19
 
 class HierarchyOptions(Options):
     enabled: bool = False
-    cost: float = Field(1.0, gt=0)
-    tolerance: float = Field(0.01, gt=0)
-    prune: float = Field(0.001, ge=0)
+    cost: float = Field(default=1.0, gt=0)
+    tolerance: float = Field(default=0.01, gt=0)
+    prune: float = Field(default=0.001, ge=0)
 
 
 class HierarchyScorer(Scorer):

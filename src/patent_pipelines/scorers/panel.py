@@ -16,7 +16,7 @@ from patent_pipelines.scorers.base import Scorer
 from patent_pipelines.scorers.citations import CitationOptions, CitationScorer
 from patent_pipelines.scorers.hierarchy import HierarchyOptions, HierarchyScorer
 from patent_pipelines.scorers.tree import TreeScorer, TreeScorerOptions
-from patent_pipelines.scores import Evidence, Scores, union
+from patent_pipelines.scores import NO_LABEL, Evidence, Scores, union
 from patent_pipelines.storage import read_json, write_json
 
 KINDS: dict[str, tuple[type[Scorer], type[Options]]] = {
@@ -34,11 +34,17 @@ class Panel:
         return [scorer.top(batch, level, k) for scorer in self.scorers.values()]
 
     def rate(self, batch: Batch, level: Level, proposals: Sequence[Scores]) -> Evidence:
-        """Every scorer's signals for every label of `proposals`."""
+        """Every scorer's signals for every label of `proposals`, given in the scorers' order."""
         candidates = union(proposals)
         signals: dict[str, np.ndarray] = {}
-        for scorer in self.scorers.values():
-            signals |= scorer.score(batch, level, candidates)
+        for scorer, own in zip(self.scorers.values(), proposals, strict=True):
+            if scorer.proposes_its_signal:
+                known = own.at(candidates)
+                others = np.where(np.isnan(known), candidates, NO_LABEL)
+                ((name, values),) = scorer.score(batch, level, others).items()
+                signals[name] = np.fmax(known, values)
+            else:
+                signals |= scorer.score(batch, level, candidates)
         return Evidence(candidates, np.stack(list(signals.values())), tuple(signals))
 
     def consult(self, batch: Batch, level: Level, k: int) -> Evidence:

@@ -19,6 +19,7 @@ class TreeScorerOptions(TreeOptions):
 
 class TreeScorer(Scorer):
     kind = "tree"
+    proposes_its_signal = True
     options: TreeScorerOptions
 
     def fit(self, examples: Examples) -> Self:

@@ -95,8 +95,8 @@ class _Tally:
                 rejects += reading.rejects
                 yield reading.documents
             if not understood:
-                cause = f"{': '.join(rejects[0])}. {_SUPPORTED}" if rejects else "it is empty."
-                raise InputError(f"It holds no readable document; {cause}")
+                cause = f" At {': '.join(rejects[0])}. {_SUPPORTED}" if rejects else ""
+                raise InputError(f"It holds no readable document.{cause}")
         except (
             InputError,
             OSError,

@@ -15,8 +15,8 @@ class NgramOptions(Options):
     stem: bool = True
     stop_words: bool = True
     bigrams: bool = True
-    title_weight: int = Field(3, ge=1, le=100)
-    min_df: int = Field(2, ge=1)
+    title_weight: int = Field(default=3, ge=1, le=100)
+    min_df: int = Field(default=2, ge=1)
     sublinear_tf: bool = True
 
 

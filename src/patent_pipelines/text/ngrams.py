@@ -117,8 +117,8 @@ def _count(
                             keys[used], counts[used] = key, 0
                             used += 1
                             table[slot] = used
-                        entry = np.uint64(table[slot] - 1)
-                        counts[entry] = min(counts[entry] + field_weights[field], 65535)
+                        at = np.uint64(table[slot] - 1)
+                        counts[at] = min(counts[at] + field_weights[field], 65535)
                         key = previous * np.uint64(0x9E3779B97F4A7C15) + key
                     previous = terms[term]
         bounds[document + 1] = used

@@ -23,7 +23,7 @@ _LOWER = np.array(
     [b if b > 127 else ord(chr(b).lower()) * chr(b).isalnum() for b in range(256)], np.uint8
 )
 _MARKS = re.compile("[\u0300-\u036f\u00ad\u200c\u200d\u2060\ufeff]")
-_SIGNS = re.compile("[\u2122\u2120\u02bc]")  # Folding would glue ™ and ʼ to their neighbours.
+_SIGNS = re.compile("[\u2122\u2120\u02bc]")  # Folding would glue these to their neighbours.
 _TERM_OR_END = re.compile(r"\w\w+|\n")
 _ELIDED = frozenset({"qu", "jusqu", "lorsqu", "puisqu", "quelqu", "quoiqu"})
 # The French stemmer knows these endings only with the accents that folding removes.
