@@ -21,42 +21,42 @@ corpus:
   filepath: ${location:data_dir}/02_intermediate/corpus
   metadata: {kedro-viz: {layer: intermediate}}
 
-"{pipeline}.split":
+"{pipeline}__split":
   type: patent_pipelines.datasets.results.SplitDataset
   filepath: ${location:data_dir}/03_primary/{pipeline}/split
   metadata: {kedro-viz: {layer: primary}}
 
-"{pipeline}.scheme":
+"{pipeline}__scheme":
   type: patent_pipelines.datasets.results.SchemeDataset
   filepath: ${location:data_dir}/03_primary/{pipeline}/scheme
   metadata: {kedro-viz: {layer: primary}}
 
-"{pipeline}.features":
+"{pipeline}__features":
   type: patent_pipelines.datasets.results.FeaturesDataset
   filepath: ${location:data_dir}/04_feature/{pipeline}
   metadata: {kedro-viz: {layer: feature}}
 
-"{pipeline}.{kind}_scorers":
+"{pipeline}__{kind}_scorers":
   type: patent_pipelines.datasets.results.ScorersDataset
   filepath: ${location:data_dir}/05_model_input/{pipeline}/{kind}
   metadata: {kedro-viz: {layer: model_input}}
 
-"{pipeline}.classifier":
+"{pipeline}__classifier":
   type: patent_pipelines.datasets.results.ClassifierDataset
   filepath: ${location:data_dir}/06_models/{pipeline}
   metadata: {kedro-viz: {layer: models}}
 
-"{pipeline}.predictions":
+"{pipeline}__predictions":
   type: patent_pipelines.datasets.results.PredictionsDataset
   filepath: ${location:data_dir}/07_model_output/{pipeline}
   metadata: {kedro-viz: {layer: model_output}}
 
-"{pipeline}.cells":
+"{pipeline}__cells":
   type: patent_pipelines.datasets.results.CellsDataset
   filepath: ${location:data_dir}/07_model_output/{pipeline}
   metadata: {kedro-viz: {layer: model_output}}
 
-"{pipeline}.report":
+"{pipeline}__report":
   type: patent_pipelines.datasets.results.ReportDataset
   filepath: ${location:data_dir}/08_reporting/{pipeline}
   metadata: {kedro-viz: {layer: reporting}}

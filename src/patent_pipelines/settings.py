@@ -1,5 +1,11 @@
 """Kedro's project settings."""
 
+import sys
+from importlib import import_module
+from importlib.metadata import version
+
+from packaging.version import Version
+
 from patent_pipelines.config import ProjectConfigLoader
 from patent_pipelines.hooks.reuse import ReuseHooks
 from patent_pipelines.session import TrackedSession
@@ -7,4 +13,10 @@ from patent_pipelines.session import TrackedSession
 CONFIG_LOADER_CLASS = ProjectConfigLoader
 SESSION_CLASS = TrackedSession
 HOOKS = (ReuseHooks(),)
-DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")
+DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry",)
+
+if sys.argv[1:2] == ["viz"]:
+    # Kedro-Viz asks PyPI for its latest version, and has no setting that stops it.
+    installed = Version(version("kedro-viz"))
+    for name in ("kedro_viz.integrations.pypi", "kedro_viz.api.rest.responses.version"):
+        vars(import_module(name))["get_latest_version"] = lambda: installed

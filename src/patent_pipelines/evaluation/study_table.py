@@ -39,7 +39,7 @@ def summarise(cells: pd.DataFrame, corpus: Corpus, pools: Split, target: Target)
     return {
         "synthetic": corpus.summary["synthetic"],
         "target": target.model_dump(),
-        "variants": by_variant.mean().join(half_widths, rsuffix="_ci").to_dict("index"),
+        "variants": by_variant.mean().join(half_widths.add_suffix("_ci")).to_dict("index"),
         "repeats": repeats,
         "pools": {
             "method": pools.method,

@@ -9,6 +9,7 @@ from typing import Any
 
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
+from pydantic import BaseModel
 
 from patent_pipelines.errors import root_cause
 
@@ -88,7 +89,7 @@ def mlflow_run(data_dir: Path, pipelines: list[str], session: Mapping[str, Any])
 
 def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in values.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{name}.")
+        if isinstance(value, Mapping | BaseModel):
+            yield from _flat(dict(value), f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", value

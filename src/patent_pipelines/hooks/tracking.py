@@ -103,7 +103,7 @@ class TrackingHooks:
         report = dataset.load()
         self._run.keep(dataset.folder, name)
         levels = report.metrics.get("levels", {})
-        self._run.log({name.partition(".")[0]: levels} if several else levels)
+        self._run.log({name.partition("__")[0]: levels} if several else levels)
         for variant, figures in report.metrics.get("variants", {}).items():
             self._run.log_child(variant, figures, {"synthetic": report.metrics["synthetic"]})
         for line in [*report.summary(), f"Report: {dataset.folder / 'report.html'}"]:

@@ -2,6 +2,7 @@ from kedro.pipeline import Node, Pipeline
 
 from patent_pipelines.evaluation.evaluate import predict_test
 from patent_pipelines.pipelines.classify import nodes
+from patent_pipelines.pipelines.scope import scoped
 from patent_pipelines.scorers.panel import KINDS
 
 
@@ -38,4 +39,4 @@ def classification_pipeline(name: str) -> Pipeline:
         Node(predict_test, tested, "predictions", name="predict_test", tags="evaluation"),
         Node(nodes.report, ["predictions", *tested], "report", name="evaluate", tags="evaluation"),
     ]
-    return Pipeline(steps, namespace=name, inputs={"corpus", "scheme_files"})
+    return scoped(name, steps)

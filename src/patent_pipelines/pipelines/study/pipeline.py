@@ -1,6 +1,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from patent_pipelines.evaluation.cpc_study import choose_pools
+from patent_pipelines.pipelines.scope import scoped
 from patent_pipelines.pipelines.study.nodes import list_labels, run_repeats, tabulate
 
 
@@ -16,4 +17,4 @@ def study_pipeline(name: str) -> Pipeline:
         Node(run_repeats, repeats, "cells", name="run_repeats"),
         Node(tabulate, ["cells", "corpus", "split", "params:target"], "report", name="tabulate"),
     ]
-    return Pipeline(steps, namespace=name, inputs={"corpus", "scheme_files"})
+    return scoped(name, steps)

@@ -1,0 +1,76 @@
+"""Small synthetic inputs for the tests."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from scipy.sparse import csr_array
+
+from patent_pipelines.corpus.corpus import Corpus
+from patent_pipelines.features.batch import Batch, Examples
+from patent_pipelines.scheme.scheme import Scheme
+from patent_pipelines.scheme.symbols import levels_to
+from patent_pipelines.sources.files import PatentFiles
+from patent_pipelines.sources.ingest import ingest
+
+PROJECT = Path(__file__).parents[1]
+SHARED = PROJECT.parent / "shared" / "data"
+needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="the real samples are absent")
+
+
+def codes(lists):
+    return pa.chunked_array([pa.array(lists, pa.list_(pa.string()))])
+
+
+def sparse(rows):
+    return csr_array(np.array(rows, np.float32))
+
+
+def random_rows(documents, features, seed=0):
+    """Positive, about a fifth filled, of unit length."""
+    random = np.random.default_rng(seed)
+    dense = random.random((documents, features)) * (random.random((documents, features)) < 0.2)
+    dense[np.arange(documents), random.integers(features, size=documents)] += 0.5
+    return sparse(dense / np.linalg.norm(dense, axis=1, keepdims=True))
+
+
+def examples(labels, level="subclass", ngrams=None, cited=(), cites=None, numbers=None):
+    """Documents with the codes `labels`. `cites` is (documents, the code lists in `cited`)."""
+    scheme = Scheme.empty("cpc").including(codes([*labels, *cited]))
+    count = len(labels)
+    batch = Batch(
+        scheme,
+        random_rows(count, 8) if ngrams is None else ngrams,
+        sparse(np.zeros((count, len(cited))) if cites is None else cites),
+        scheme.encode(codes(list(cited))),
+        np.full((count, 2), np.nan, np.float32) if numbers is None else np.float32(numbers),
+    )
+    return Examples(batch, scheme.encode(codes(labels)), levels_to(level))
+
+
+def patents(count, **columns):
+    """A table of distinct labelled documents. `columns` replace or add columns."""
+    table = {
+        "id": [f"US{7_000_000 + n}B2" for n in range(count)],
+        "lang": "en",
+        "title": [f"{'plough blade' if n % 2 else 'battery cell'} number{n}" for n in range(count)],
+        "cpc": [["A01B15/02"] if n % 2 else ["H01M10/052"] for n in range(count)],
+    }
+    return pd.DataFrame(table | columns)
+
+
+def read_files(source, folder, extra=None):
+    folder.mkdir(parents=True)
+    ingest(PatentFiles.find(source, extra, folder / "absent"), folder)
+    return Corpus.load(folder)
+
+
+def corpus_of(folder, table, extra=None, cited_codes=None):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, frame in {"source": table, "extra": extra, "source.cited_codes": cited_codes}.items():
+        if frame is not None:
+            frame.to_parquet(folder / f"{name}.parquet")
+    extra_file = None if extra is None else folder / "extra.parquet"
+    return read_files(folder / "source.parquet", folder / "corpus", extra_file)

@@ -1,0 +1,95 @@
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from kedro.framework.startup import bootstrap_project
+
+from patent_pipelines.cli import cli
+from tests.builders import PROJECT
+
+
+@dataclass
+class Project:
+    """A copy of the project's configuration with a data folder of its own."""
+
+    folder: Path
+
+    @classmethod
+    def create(cls, folder):
+        shutil.copytree(PROJECT / "conf", folder / "conf", ignore=shutil.ignore_patterns("local"))
+        for empty in ("conf/local", "data/01_raw", "src"):
+            (folder / empty).mkdir(parents=True)
+        shutil.copy(PROJECT / "pyproject.toml", folder)
+        return cls(folder)
+
+    @property
+    def data(self):
+        return self.folder / "data"
+
+    def run(self, *arguments, fails=False, **params):
+        """`kedro run`, in this process. Returns what it wrote to standard error."""
+        pairs = ",".join(f"{key.replace('__', '.')}={value}" for key, value in params.items())
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(self.folder)
+            bootstrap_project(self.folder)
+            result = CliRunner().invoke(
+                cli, ["run", *arguments, "--params", pairs], catch_exceptions=False
+            )
+        assert bool(result.exit_code) == fails, result.output
+        return result.stderr
+
+    def metrics(self, pipeline="cpc_sparse"):
+        return json.loads((self.data / "08_reporting" / pipeline / "metrics.json").read_text())
+
+    def page(self, pipeline="cpc_sparse"):
+        return (self.data / "08_reporting" / pipeline / "report.html").read_text("utf-8")
+
+    def predictions(self, pipeline="cpc_sparse"):
+        return pd.read_parquet(self.data / "07_model_output" / pipeline / "predictions.parquet")
+
+    def client(self):
+        from mlflow import MlflowClient
+
+        return MlflowClient(f"sqlite:///{self.data / 'mlflow' / 'mlflow.db'}")
+
+    def runs(self, pipeline="cpc_sparse"):
+        """Newest first."""
+        client = self.client()
+        return client.search_runs([client.get_experiment_by_name(pipeline).experiment_id])
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """A project in which `cpc_sparse` has run on the demo, down to subgroups. Do not change it."""
+    project = Project.create(tmp_path_factory.mktemp("demo"))
+    project.run("--pipeline", "cpc_sparse", level="subgroup")
+    return project
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    from mlflow import MlflowClient
+
+    database = tmp_path_factory.mktemp("store") / "mlflow.db"
+    MlflowClient(f"sqlite:///{database}").search_experiments()
+    return database
+
+
+@pytest.fixture
+def project(tmp_path, empty_store):
+    project = Project.create(tmp_path / "project")
+    (project.data / "mlflow").mkdir()
+    shutil.copy(empty_store, project.data / "mlflow")
+    return project
+
+
+@pytest.fixture(scope="session")
+def demo_documents(demo):
+    """The demo's documents, as a user's table."""
+    return pd.read_parquet(demo.data / "02_intermediate" / "corpus").drop(
+        columns=["origin", "split"]
+    )

@@ -1,0 +1,63 @@
+import pandas as pd
+import pytest
+
+from patent_pipelines.corpus import corpus as shards
+from patent_pipelines.errors import InputError
+from tests.builders import corpus_of, patents, read_files
+
+
+def test_rows_keep_their_order_across_shards_and_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_BYTES", 50_000)
+    monkeypatch.setattr(shards, "BATCH_BYTES", 10_000)
+    table = patents(1500)
+    corpus = corpus_of(tmp_path, table)
+    assert len(corpus.summary["shards"]) == 3
+    assert pd.read_parquet(corpus.folder).id.tolist() == table.id.tolist()
+    rows = table.index[::7].to_numpy()
+    batches = corpus.map(lambda batch: batch["id"].to_pylist(), ["id"], rows)
+    assert [i for batch in batches for i in batch] == table.id[rows].tolist()
+
+
+def test_the_file_with_the_later_name_replaces_a_document(tmp_path):
+    (tmp_path / "raw").mkdir()
+    patents(2).to_parquet(tmp_path / "raw" / "week.parquet")
+    patents(1, title="Corrected").to_parquet(tmp_path / "raw" / "week_r1.parquet")
+    (tmp_path / "raw" / "README.md").write_text("Notes")
+    corpus = read_files(tmp_path / "raw", tmp_path / "corpus")
+    assert corpus.table(["title"])["title"].to_pylist() == ["Corrected", "plough blade number1"]
+    assert corpus.summary["skipped"] == {"repeated id": 1}
+
+
+def test_a_stored_corpus_is_itself_a_source(tmp_path):
+    outside = pd.DataFrame({"id": ["US5000000"], "cpc": [["G06F"]]})
+    first = corpus_of(tmp_path, patents(3), cited_codes=outside)
+    second = read_files(first.folder, tmp_path / "again")
+    assert second.head(9) == first.head(9)
+    assert second.summary["cited_codes"] == 1
+
+
+def test_a_row_without_an_id_is_rejected_and_an_empty_row_is_ignored(tmp_path):
+    table = pd.DataFrame({"id": ["a", None, None], "title": ["Pump", "Valve", None]})
+    rejects = pd.read_parquet(corpus_of(tmp_path, table).folder / "_rejects.parquet")
+    assert rejects.to_numpy().tolist() == [["source.parquet", "row 2", "no id"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "empty"),
+        (b"id,title\n", "format is unknown"),
+        (b"PAR1 cut", "(?i)parquet"),
+        (b"PK cut", "zip"),
+    ],
+)
+def test_an_unreadable_file_is_named(tmp_path, content, message):
+    (tmp_path / "odd.bin").write_bytes(content)
+    with pytest.raises(InputError, match=r"odd\.bin") as error:
+        read_files(tmp_path / "odd.bin", tmp_path / "corpus")
+    assert error.match(message)
+
+
+def test_a_table_without_ids_lists_its_columns(tmp_path):
+    with pytest.raises(InputError, match=r"no 'id' column.*lang, title, cpc"):
+        corpus_of(tmp_path, patents(3).drop(columns="id"))

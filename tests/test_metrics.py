@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+from sklearn.metrics import precision_recall_fscore_support
+
+from patent_pipelines.metrics import label_counts, ranking_metrics, set_metrics
+from tests.builders import sparse
+
+
+def test_precision_and_both_recalls():
+    gold = sparse([[1, 0, 0, 0, 0], [0, 1, 1, 1, 1]])
+    metrics = ranking_metrics(np.array([[0, 1, 2], [0, 1, -1]]), gold)
+    assert metrics["p_at_1"] == 1 / 2
+    assert metrics["p_at_3"] == pytest.approx(2 / 6)
+    assert metrics["p_at_5"] == pytest.approx(2 / 10)
+    assert metrics["r_at_3"] == 2 / 5
+    assert metrics["r_at_3_per_document"] == (1 + 1 / 4) / 2
+
+
+@pytest.mark.parametrize("mean", ["micro", "macro"])
+def test_set_metrics_equal_scikit_learns(mean):
+    gold, selected = np.random.default_rng(0).random((2, 30, 40)) < 0.06
+    ours = set_metrics(label_counts(np.tile(np.arange(40), (30, 1)), selected, sparse(gold)))
+    met = np.flatnonzero((gold | selected).any(axis=0))
+    theirs = precision_recall_fscore_support(
+        gold, selected, labels=met, average=mean, zero_division=0
+    )
+    assert [ours[f"{mean}_{name}"] for name in ("precision", "recall", "f1")] == pytest.approx(
+        theirs[:3]
+    )
