@@ -172,7 +172,7 @@ def test_the_real_samples_agree_with_the_standard_librarys_reading(tmp_path, nam
     assert corpus.summary["rejected"] == 0
     for number, root in expected.items():
         row = found.loc[number]
-        text = "".join(root.find("claims").itertext())
-        assert "".join(row.claims.split()) == "".join(text.split())
+        text = "".join(text for claims in root.findall("claims") for text in claims.itertext())
+        assert "".join(row.fillna("").claims.split()) == "".join(text.split())
         assert (row.cites is None) == (root.find(".//patcit") is None)
         assert (row.cpc is None) == (root.find("*/classifications-cpc") is None)

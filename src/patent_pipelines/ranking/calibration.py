@@ -14,20 +14,28 @@ RANKS = 10
 
 
 class Calibration(Learned):
+    """A logistic regression on the score's log odds and on the rank.
+
+    The rank matters because every patent has some label: the best of a weak field is still likely.
+    """
+
     def fit(self, ranked: Scores, hits: np.ndarray) -> Self:
         listed = ranked.listed[:, :RANKS]
-        odds, right = _log_odds(ranked.values[:, :RANKS][listed]), hits[:, :RANKS][listed]
-        groups = np.zeros(len(odds), int)
-        (self.weights_,) = fit_by_group(odds[:, None], right, np.ones(len(odds)), groups, 1)
-        if self.weights_[0] < 0:
-            # Scores that mislead must not reverse the ranking: every label gets the base rate.
-            self.weights_ = np.array([0, logit((right.sum() + 1) / (len(right) + 2))])
-        return self
+        features, right = _features(ranked.values[:, :RANKS])[listed], hits[:, :RANKS][listed]
+        totals, groups = np.ones(len(right)), np.zeros(len(right), int)
+        while True:
+            (self.weights_,) = fit_by_group(features, right, totals, groups, 1)
+            # A feature that would reverse the ranking is dropped.
+            if not (reversing := (self.weights_[:-1] < 0) & features.any(axis=0)).any():
+                return self
+            features[:, reversing] = 0
 
     def apply(self, values: np.ndarray) -> np.ndarray:
-        slope, intercept = self.weights_
-        return expit(slope * _log_odds(values) + intercept)
+        """`values` is (documents, ranks), best first."""
+        return expit(_features(values) @ self.weights_[:-1] + self.weights_[-1])
 
 
-def _log_odds(values: np.ndarray) -> np.ndarray:
-    return logit(values.astype(np.float64).clip(1e-9, 1 - 1e-3))
+def _features(values: np.ndarray) -> np.ndarray:
+    odds = logit(values.astype(np.float64).clip(1e-9, 1 - 1e-3))
+    ranks = np.broadcast_to(np.arange(1, values.shape[1] + 1), values.shape)
+    return np.stack([odds, -np.log(ranks)], axis=-1)
