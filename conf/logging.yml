@@ -14,7 +14,9 @@ handlers:
 
 loggers:
   patent_pipelines: {level: INFO}
+  # These repeat an error that the command reports by itself.
   kedro.runner: {level: ERROR}
+  kedro.pipeline.node: {level: CRITICAL}
 
 root:
   level: WARNING

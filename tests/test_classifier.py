@@ -55,3 +55,10 @@ def test_a_missing_damaged_or_newer_folder_is_explained(classifier, tmp_path):
     (tmp_path / "model" / "ngrams" / "idf.npy").unlink()
     with pytest.raises(StorageError, match="incomplete"):
         Classifier.load(tmp_path / "model")
+
+
+def test_the_index_gives_the_ids_and_unneeded_columns_are_not_judged(classifier):
+    documents = pd.DataFrame({"title": ["Pump", "Valve"], "date": "01/02/2020"}, index=[7, 3])
+    assert classifier.predict(documents).id.unique().tolist() == ["7", "3"]
+    with pytest.raises(InputError, match="takes a table"):
+        classifier.predict("A pump")

@@ -92,3 +92,12 @@ def test_a_matrix_is_stored_block_by_block(tmp_path):
     matrix = random_rows(50, 9)
     save_matrix(tmp_path, iter([matrix[:20], matrix[20:20], matrix[20:]]))
     np.testing.assert_array_equal(load_matrix(tmp_path).toarray(), matrix.toarray())
+
+
+def test_a_users_links_and_nested_results_survive(tmp_path):
+    store(tmp_path / "model", "old")
+    store(tmp_path / "model" / "backup", "kept")
+    (tmp_path / "model" / "link").symlink_to(tmp_path, target_is_directory=True)
+    store(tmp_path / "model", "new")
+    assert stored_fingerprint(tmp_path / "model" / "backup") == "kept"
+    assert (tmp_path / "model" / "link").readlink() == tmp_path

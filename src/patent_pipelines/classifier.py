@@ -73,12 +73,15 @@ class Classifier:
         """Rank labels for `documents`, whose columns are those of a corpus.
 
         Returns `id, level, rank, symbol, title, probability, selected`: at each level the first
-        five ranks and all that are selected. Without an `id` column, ids are row numbers from 0.
+        five ranks and all that are selected. Without an `id` column, the index gives the ids.
         A document without text gets no rows, and a warning names it.
         """
-        table = conform(documents)
+        if not isinstance(documents, pd.DataFrame | pa.Table):
+            raise InputError("predict takes a table, such as DataFrame({'abstract': [text]}).")
+        table = conform(documents, only=self.featuriser.columns)
         if table["id"].null_count == len(table):
-            table = table.set_column(0, "id", pa.array(range(len(table))).cast(pa.large_string()))
+            index = documents.index if isinstance(documents, pd.DataFrame) else range(len(table))
+            table = table.set_column(0, "id", pa.array(map(str, index), pa.large_string()))
         if table["id"].null_count:
             raise InputError(f"{table['id'].null_count} of the documents have no id.")
         fields = self.featuriser.analyser.fields

@@ -41,10 +41,15 @@ class ProjectConfigLoader(OmegaConfigLoader):
     @cached_property
     def _configured(self) -> dict[str, Any]:
         """The files' parameters without `--params`, which must outrank a pipeline's own block."""
+        local = self._read(self.default_run_env)
+        # Choosing the papers' settings must not change which data is used.
+        return {name: local[name] for name in LOCATIONS if name in local} | self._read(self.env)
+
+    def _read(self, env: str | None) -> dict[str, Any]:
         try:
             return OmegaConfigLoader(
                 self.conf_source,
-                self.env,
+                env,
                 base_env=self.base_env,
                 default_run_env=self.default_run_env,
                 merge_strategy={"parameters": "soft"},

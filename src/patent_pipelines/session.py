@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from kedro.framework.session import KedroSession
+from kedro.runner import ParallelRunner
 
 from patent_pipelines.config import ProjectConfigLoader
 from patent_pipelines.errors import ParameterError
@@ -25,6 +26,10 @@ class TrackedSession(KedroSession):
         names = [pipeline_name] if pipeline_name else pipeline_names or ["cpc_sparse"]
         loader = cast(ProjectConfigLoader, self._get_config_loader())
         data_dir = Path(str(loader.location("data_dir")))
+        if data_dir.is_file():
+            raise ParameterError(f"data_dir must be a folder, and {data_dir} is a file.")
+        if isinstance(kwargs.get("runner"), ParallelRunner):
+            raise ParameterError("Leave out ParallelRunner: each node already uses every core.")
         with locked(data_dir / "run"), mlflow_run(data_dir, names, self.store) as run:
             self._hook_manager.register(tracking := TrackingHooks(run))
             # An output counts as missing unless its fingerprint matches: see `ReuseHooks`.

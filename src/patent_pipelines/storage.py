@@ -121,7 +121,7 @@ def _publish(draft: Path, folder: Path, made_from: str) -> None:
             os.fsync(stream.fileno())
     for name in _sizes(folder).keys() - _read_stamp(folder).get("files", {}).keys() - set(written):
         (draft / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(folder / name, draft / name)
+        shutil.copy2(folder / name, draft / name, follow_symlinks=False)
     previous = _beside(folder, "previous")
     shutil.rmtree(previous, ignore_errors=True)
     if folder.exists():
@@ -135,8 +135,13 @@ def _beside(folder: Path, suffix: str) -> Path:
 
 
 def _sizes(folder: Path) -> dict[str, int]:
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file() and path.name != STAMP)
-    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
+    paths = (path for path in sorted(folder.rglob("*")) if path != folder / STAMP)
+    sizes = {
+        path: path.stat().st_size if path.is_file() else 0
+        for path in paths
+        if path.is_file() or path.is_symlink()
+    }
+    return {path.relative_to(folder).as_posix(): size for path, size in sizes.items()}
 
 
 def _read_stamp(folder: Path) -> dict[str, Any]:

@@ -63,6 +63,8 @@ def test_a_hashed_split_follows_the_seed_and_not_the_row_order(parts):
     [
         {"family": ["F1", "F1"]},
         {"abstract": [LONG, LONG.upper().replace(",", " ;")]},
+        {"abstract": [LONG + "user's 1-2 cafe", LONG + "user’s\u00a01\u20132 café"]},
+        {"title": ["Rotary pump", "Rotary pump"], "claims": ["Unread", "text"]},
         {"title": ["Rotary pump", "ROTARY PUMP."]},
         {"id": ["EP1234567A1", "EP1234567B1"]},
     ],
@@ -87,17 +89,19 @@ def test_no_family_is_on_two_sides(parts, seed):
     assert table[table.part != "relative"].groupby("family").part.nunique().max() == 1
 
 
-def test_a_publication_is_tested_once(parts):
-    table = patents(20, split=["train"] * 18 + ["test"] * 2)
-    table.loc[19, ["id", "lang"]] = table.id[18], "fr"
-    assert parts(table)[18:] == ["test", "relative"]
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_publication_is_held_out_once_by_its_fullest_row(parts, step):
+    table = patents(20, split=["train"] * 16 + ["tune"] * 2 + ["test"] * 2)
+    for row in (17, 19):
+        table.loc[row, ["id", "lang", "title"]] = table.id[row - 1], "de", f"Pflug {row}"
+    assert parts(table[::step])[::step][16:] == ["tune", "refit", "test", "relative"]
 
 
 def test_extra_documents_only_train_and_leak_nothing(parts):
     table = patents(20, date=DAYS, family=NAMES)
     extra = patents(4, id=list("abcd"), title=["w x", "x y", "y z", "z w"], split="test")
     extra = extra.assign(date=DAYS[[0, 0, 0, 19]], family=[None, "doc-19", "doc-15", None])
-    assert parts(table, extra)[20:] == ["fit", "relative", "relative", "later"]
+    assert parts(table, extra)[20:] == ["fit", "relative", "refit", "later"]
 
 
 def test_documents_without_codes_or_text_are_left_out(parts):

@@ -84,3 +84,19 @@ def test_2010_tunes_and_2011_scores(tmp_path):
     pools = cpc_study.choose_pools(corpus_of(tmp_path, patents(24, date=dates)), TARGET, None, 0)
     assert pools.rows("fit", "tune").tolist() == list(range(3, 10))
     assert pools.rows("test").tolist() == list(range(10, 22))
+
+
+def test_a_few_documents_of_2010_are_no_pool(tmp_path):
+    table = patents(24, date=["2010-06-01"] * 2 + ["2011-06-01"] * 22)
+    assert (
+        len(cpc_study.choose_pools(corpus_of(tmp_path, table), TARGET, None, 0).rows("test")) == 12
+    )
+
+
+def test_extra_documents_train_every_repeat_and_are_never_held_out(project, calls, demo_documents):
+    demo_documents[100:].to_parquet(project.folder / "own.parquet")
+    demo_documents[:100].to_parquet(project.folder / "extra.parquet")
+    study(project, source="own.parquet", extra="extra.parquet")
+    assert len(calls["fit"]) == 4
+    for _, rows, hidden in calls["fit"]:
+        assert set(range(500, 600)) <= set(rows) and not hidden[500:].any()

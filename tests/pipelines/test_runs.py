@@ -78,9 +78,8 @@ def test_only_what_a_change_touches_runs_again(project, demo_documents):
     project.run(tree__passes=2)
     assert rerun_nodes(project) == {"train_tree", "learn_ranking", "predict_test", "evaluate"}
     demo_documents[:300].to_parquet(source)
-    assert "was made from other inputs" in project.run(
-        "--tags", "evaluation", tree__passes=2, fails=True
-    )
+    advice = "other inputs. First run: kedro run --pipeline cpc_sparse --params tree.passes=2"
+    assert advice in project.run("--tags", "evaluation", tree__passes=2, fails=True)
     project.run(tree__passes=2)
     assert project.metrics()["corpus"]["documents"] == 300
 
@@ -223,3 +222,26 @@ def test_the_default_is_within_a_point_of_the_best_peer_on_real_grants(project):
     project.run(source=SHARED / "corpora" / "us_cpc_2018.parquet")
     figures = project.metrics()["levels"]["subclass"]
     assert figures["p_at_1"] >= 0.684 and figures["micro_f1"] >= 0.517
+
+
+def test_paths_survive_a_second_params_option_and_another_environment(project):
+    patents(40).to_parquet(project.folder / "mine.parquet")
+    project.run("--params", "source=mine.parquet", level="group")
+    assert (project.metrics()["corpus"]["documents"], project.metrics()["model"]["level"]) == (
+        40,
+        "group",
+    )
+    (project.folder / "conf" / "local" / "parameters.yml").write_text("source: mine.parquet")
+    project.run("--env", "paper", ngrams__min_df=2)
+    assert project.metrics()["corpus"]["documents"] == 40
+
+
+def test_an_oddly_named_or_moved_data_folder_keeps_everything_within_it(project):
+    source = project.folder / "mine"
+    source.mkdir()
+    patents(20).to_parquet(source / "patents.parquet")
+    project.run(source="mine", data_dir="mine/a%20é?x")
+    (source / "a%20é?x").rename(source / "moved")
+    project.run(source="mine", data_dir="mine/moved", seed=1)
+    assert {path.name for path in source.iterdir()} == {"patents.parquet", "moved"}
+    assert len(list((source / "moved" / "mlflow" / "artifacts").glob("*/*/*/manifest.json"))) == 2

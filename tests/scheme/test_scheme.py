@@ -100,3 +100,10 @@ def test_the_real_cpc_is_read_whole():
     assert len(scheme) == 260_993 + 9_843
     parent = scheme.labels["parent"][scheme.numbers("subgroup", ["H01M10/0562"])[0]].as_py()
     assert scheme.labels["symbol"][parent].as_py() == "H01M10/0561"
+
+
+@needs_shared
+def test_the_real_ipc_is_not_taken_for_the_cpc():
+    files = [SHARED / "schemes" / "ipc_en_2021.01.parquet"]
+    assert read_scheme(files, "cpc", "en") is None
+    assert len(read_scheme(files, "ipc", "en")) == 77_207 + 7_523

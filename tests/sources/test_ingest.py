@@ -61,3 +61,28 @@ def test_an_unreadable_file_is_named(tmp_path, content, message):
 def test_a_table_without_ids_lists_its_columns(tmp_path):
     with pytest.raises(InputError, match=r"no 'id' column.*lang, title, cpc"):
         corpus_of(tmp_path, patents(3).drop(columns="id"))
+
+
+def test_a_partitioned_table_keeps_its_partition_columns(tmp_path):
+    table = patents(
+        4, split=["train", "test", "train", None], date=["2020-01-07", "2020-01-14"] * 2
+    )
+    table.to_parquet(tmp_path / "parts", partition_cols=["split", "date"])
+    read = (
+        read_files(tmp_path / "parts", tmp_path / "corpus")
+        .table(["id", "split", "date"])
+        .sort_by("id")
+    )
+    assert read["split"].to_pylist() == ["train", "test", "train", None]
+    assert [day.day for day in read["date"].to_pylist()] == [7, 14, 7, 14]
+
+
+def test_a_row_per_code_is_refused_and_an_exact_copy_is_not(tmp_path):
+    with pytest.raises(InputError, match="different rows with the id 'US7000000B2'"):
+        corpus_of(tmp_path / "long", patents(1, cpc=[["A01B", "G06F"]]).explode("cpc"))
+    assert len(corpus_of(tmp_path / "copies", pd.concat([patents(2)] * 2))) == 2
+
+
+def test_files_that_each_number_their_rows_are_refused(tmp_path):
+    with pytest.raises(InputError, match="different documents with the id '0'"):
+        corpus_of(tmp_path, patents(1, id=0), extra=patents(1, id=0, title="Another"))

@@ -13,11 +13,17 @@ _PUBLICATION = re.compile(
     rf"({'|'.join(_OFFICES.split())})\1?(RE|PP|[DHSTX])?0*(\d{{3,}})([A-Z]\d?)?", re.ASCII
 )
 _SEPARATORS = re.compile(r"[\s,./()-]")
+# Until 2004, an international publication had a two-digit year and five or six more digits.
+_SHORT_WO = re.compile(r"^(?:WO)+([7-9]\d|0\d)(\d{5,6})(?!\d)")
+
+
+def _long_wo(match: re.Match[str]) -> str:
+    return f"WO{'20' if match[1] < '10' else '19'}{match[1]}{match[2]:0>6}"
 
 
 def parse(text: str) -> tuple[str, str, str] | None:
     """(country + letter prefix, unpadded number, kind), or None if `text` is no such number."""
-    match = _PUBLICATION.fullmatch(_SEPARATORS.sub("", text.upper()))
+    match = _PUBLICATION.fullmatch(_SHORT_WO.sub(_long_wo, _SEPARATORS.sub("", text.upper())))
     if not match:
         return None
     country, prefix, number, kind = match.groups("")

@@ -1,5 +1,7 @@
 """Find the documents that must stay on one side of a split."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,21 +14,22 @@ from xxhash import xxh3_64_hexdigest
 
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.identifiers import publication_keys
-from patent_pipelines.corpus.schema import TEXT_FIELDS, has_text
+from patent_pipelines.corpus.schema import TEXT_FIELDS
 
 TELLING_ABSTRACT = 100
 """Shorter abstracts, such as "No abstract available", do not make two documents the same."""
 # What databases put where the family is unknown.
 _NO_FAMILY = ["0", "-1", "-", "n/a", "na", "nan", "none", "null", "unknown"]
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 def survey(corpus: Corpus, fields: Sequence[str]) -> pd.DataFrame:
-    """For each row: `id, date, split`, its publication `key`, its `kin` and whether it `has_text`.
+    """For each row: `id, lang, date, split`, publication `key`, `kin` and `size` of `fields`.
 
     Rows share a `kin` when a chain of equal publications, families or texts joins them.
     """
-    table = corpus.table(["id", "date", "split", "family"])
+    table = corpus.table(["id", "lang", "date", "split", "family"])
     frame = table.to_pandas(date_as_object=False)
     frame["key"] = publication_keys(table["id"]).to_pandas()
     texts = pd.concat(
@@ -34,18 +37,32 @@ def survey(corpus: Corpus, fields: Sequence[str]) -> pd.DataFrame:
     )
     family = frame.pop("family")
     family = family.mask(family.str.lower().isin(_NO_FAMILY))
-    return frame.assign(has_text=texts.has_text, kin=_chains([frame.key, family, texts.digest]))
+    kin = _chains([frame.key, family, texts.abstract, texts.fields])
+    return frame.assign(size=texts["size"], kin=kin)
 
 
 def _texts(batch: pa.Table, fields: Sequence[str]) -> pd.DataFrame:
-    starts = [pc.utf8_slice_codeunits(batch[field], 0, 3000).fill_null("") for field in TEXT_FIELDS]
-    abstract = starts[TEXT_FIELDS.index("abstract")]
-    telling = pc.greater_equal(pc.utf8_length(abstract), TELLING_ABSTRACT)
-    everything = pc.binary_join_element_wise(*starts, pa.scalar("", pa.large_string()))
-    texts = pc.utf8_lower(pc.if_else(telling, abstract, everything)).cast(pa.large_binary())
-    letters = (text.translate(None, _PUNCTUATION) for text in texts.to_pylist())
-    digests = [xxh3_64_hexdigest(text) if text else None for text in letters]
-    return pd.DataFrame({"digest": digests, "has_text": has_text(batch, fields)})
+    """Digests of a telling abstract and of the start of all that a model would read."""
+    starts = [pc.utf8_slice_codeunits(batch[field], 0, 3000).to_pylist() for field in fields]
+    abstracts = [
+        _digest(abstract) if abstract and len(abstract) >= TELLING_ABSTRACT else None
+        for abstract in batch["abstract"].to_pylist()
+    ]
+    # Where the abstract is among the fields, equal fields imply an equal abstract.
+    read = [
+        None if abstract and "abstract" in fields else _digest("".join(filter(None, texts)))
+        for abstract, *texts in zip(abstracts, *starts, strict=True)
+    ]
+    size = sum(pc.binary_length(batch[field]).fill_null(0).to_numpy() for field in fields)
+    return pd.DataFrame({"abstract": abstracts, "fields": read, "size": size})
+
+
+def _digest(text: str) -> str | None:
+    """Of the letters and digits alone, without case or accents."""
+    if not text.isascii():
+        text = _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", text))
+    letters = text.casefold().encode().translate(None, _PUNCTUATION)
+    return xxh3_64_hexdigest(letters) if letters else None
 
 
 def _chains(columns: list[pd.Series]) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 from typing import Any, Literal, get_args
 
@@ -31,12 +31,22 @@ _SPLITS = (
     | dict.fromkeys(["tune", "dev", "val", "valid", "validation"], "tune")
     | {"test": "test", "testing": "test", "extra": "extra"}
 )
-# A comma separates, unless it groups the digits of a number or lies within brackets.
-_BETWEEN_ITEMS = re.compile(r"[;|\r\n]|,(?!\d{3}(?!\d))(?![^()]*\))")
+_BETWEEN_ITEMS = re.compile(
+    r"""[;|\t\r\n] | ['"]\s+['"]
+    | ,(?!\d{3}(?!\d))(?![^()]*\))  # a comma, unless it groups digits or lies within brackets
+    | \s+(?=[A-HY]\d\d[A-Z])  # a space before a symbol
+    | (?:(?<=\d)|(?<=\d[A-Z]))\s+(?=[A-Z]{2,4}\d{3})  # a space between publication numbers
+    """,
+    re.VERBOSE,
+)
 
 
-def conform(table: pa.Table | pd.DataFrame, invalid: Counter[str] | None = None) -> pa.Table:
-    """`table` in `SCHEMA`. Absent columns become null, and other columns are dropped.
+def conform(
+    table: pa.Table | pd.DataFrame,
+    invalid: Counter[str] | None = None,
+    only: Collection[str] = tuple(SCHEMA.names),
+) -> pa.Table:
+    """`table` in `SCHEMA`. A column that is absent, or not among `only`, is null.
 
     Codes that are no symbols are left out and counted in `invalid`.
     """
@@ -57,7 +67,11 @@ def conform(table: pa.Table | pd.DataFrame, invalid: Counter[str] | None = None)
     )
     columns = {}
     for field in SCHEMA:
-        named = [column for name, column in given if str(name).strip().lower() == field.name]
+        named = [
+            column
+            for name, column in given
+            if column_name(name) == field.name and field.name in only
+        ]
         if len(named) > 1:
             raise InputError(f"There are {len(named)} columns named '{field.name}'.")
         try:
@@ -69,6 +83,10 @@ def conform(table: pa.Table | pd.DataFrame, invalid: Counter[str] | None = None)
             raise InputError(f"The column '{field.name}' cannot be read: {error}") from error
     columns["lang"] = _with_detected_languages(columns)
     return pa.table(columns, SCHEMA)
+
+
+def column_name(written: object) -> str:
+    return str(written).strip().lower()
 
 
 def has_text(documents: pa.Table, fields: Sequence[str]) -> np.ndarray:
@@ -83,7 +101,8 @@ def _arrow(column: pd.Series | pa.ChunkedArray) -> pa.Array:
 def _text(column: pa.Array) -> pa.Array:
     """Trimmed, and null where blank. A list of paragraphs or claims is joined."""
     if _is_list(column):
-        column = pc.binary_join(column.cast(pa.list_(_TEXT)), pa.scalar("\n", _TEXT))
+        cells = column.cast(pa.list_(_TEXT)).to_pylist()
+        column = pa.array(["\n".join(filter(None, cell or ())) for cell in cells], _TEXT)
     elif pa.types.is_floating(column.type):
         column = _numbers(column, pa.int64())
     text = pc.utf8_trim_whitespace(column.cast(_TEXT))

@@ -28,13 +28,15 @@ _PIPELINE = {"cpc": "cpc_sparse", "ipc": "ipc_subgroup"}
 PARTS = {
     "fit": "train the scorers",
     "tune": "train the ranker and the cut-off, then the scorers too",
+    "refit": "train only the final scorers: they are related to a tune document",
     "test": "are only evaluated",
-    "relative": "are left out: a held-out document has their number, family or text",
+    "relative": "are left out: a test document has their number, family or text",
     "later": "are left out: extra documents that are not older than the test part",
     "other year": "are only cited: they are not of 2010 or 2011",
     "unlabelled": "are left out: they have no codes",
     "textless": "are left out: the chosen fields are empty",
 }
+TRAINING = ("fit", "tune", "refit")
 
 
 class Target(Options):
@@ -53,7 +55,7 @@ class SplitOptions(Options):
 
 @dataclass(frozen=True)
 class Split:
-    """`documents` has one row per row of the corpus: `id, key, date, kin` and one of `PARTS`."""
+    """`documents` has one row per row of the corpus: `id, key, date, kin, extra, part`."""
 
     documents: pd.DataFrame
     method: str
@@ -83,12 +85,12 @@ def candidates(corpus: Corpus, target: Target) -> pd.DataFrame:
     codes = corpus.table([target.system])[target.system]
     frame = survey(corpus, target.fields)
     labelled = codes.is_valid().to_numpy()
-    frame["part"] = np.select([~labelled, ~frame.has_text], ["unlabelled", "textless"], "fit")
+    frame["part"] = np.select([~labelled, frame["size"] == 0], ["unlabelled", "textless"], "fit")
     full = pc.match_substring(pc.binary_join(codes, ""), "/").fill_null(False).to_numpy()
     frame["at_level"] = labelled if target.level == "subclass" else full
 
     own = frame[frame.split != "extra"]
-    usable, system = (own.at_level & own.has_text).sum(), target.system.upper()
+    usable, system = (own.at_level & (own["size"] > 0)).sum(), target.system.upper()
     if not own.at_level.any():
         other = "ipc" if target.system == "cpc" else "cpc"
         hint = f" It has {other.upper()} codes: try --pipeline {_PIPELINE[other]}."
@@ -111,7 +113,7 @@ def divide(frame: pd.DataFrame, options: SplitOptions, test_from: date | None, s
     frame = frame.assign(hash=_hashes(frame, seed))
     extra = frame.split == "extra"
     test, method, by_date = _test_part(frame[(frame.part == "fit") & ~extra], options, test_from)
-    _hold_out(frame, test, "test")
+    _hold_out(frame, test, "test", "relative")
     if by_date:
         later = extra & (frame.part == "fit") & (frame.date >= frame.date[test].min())
         frame.loc[later, "part"] = "later"
@@ -120,7 +122,7 @@ def divide(frame: pd.DataFrame, options: SplitOptions, test_from: date | None, s
     tune = training.index[training.split == "tune"]
     if tune.empty:
         tune = _last(_oldest_first(training, options), options.tune_share)
-    _hold_out(frame, training.index[training.kin.isin(training.kin[tune])], "tune")
+    _hold_out(frame, training.index[training.kin.isin(training.kin[tune])], "tune", "refit")
 
     for part in ("test", "fit", "tune"):
         if not frame.at_level[frame.part == part].any():
@@ -128,7 +130,10 @@ def divide(frame: pd.DataFrame, options: SplitOptions, test_from: date | None, s
                 f"Split {method}, the {part} part has no labelled document. Check the split "
                 "column and test_from, or add documents that do not repeat one another."
             )
-    return Split(frame[["id", "key", "date", "kin", "part"]], method)
+    split = Split(frame.assign(extra=extra)[["id", "key", "date", "kin", "extra", "part"]], method)
+    sizes = ", ".join(f"{size:,} {part}" for part, size in split.sizes().items())
+    logger.info("Split %s: %s.", method, sizes)
+    return split
 
 
 def _test_part(
@@ -141,8 +146,9 @@ def _test_part(
     if test_from:
         if usable.date.isna().all():
             raise InputError("test_from needs dates, and the source has none.")
+        if undated := usable.date.isna().sum():
+            logger.warning("%d documents have no date, and count as older than test_from.", undated)
         return usable.index[usable.date >= pd.Timestamp(test_from)], f"at {test_from}", True
-    usable = usable[usable.split != "tune"]
     if options.order == "date" and _is_dated(usable):
         return _last(_oldest_first(usable, options), options.test_share), "by date", True
     shuffled = usable.sort_values("hash", kind="stable")
@@ -150,10 +156,11 @@ def _test_part(
     return test, "by a seeded hash", False
 
 
-def _hold_out(frame: pd.DataFrame, rows: pd.Index, part: str) -> None:
-    """Move one row per publication of `rows` to `part`, and leave out its relatives."""
-    frame.loc[(frame.part == "fit") & frame.kin.isin(frame.kin[rows]), "part"] = "relative"
-    frame.loc[frame.key[rows].drop_duplicates().index, "part"] = part
+def _hold_out(frame: pd.DataFrame, rows: pd.Index, part: str, others: str) -> None:
+    """Move each publication's fullest row of `rows` to `part`, and its relatives to `others`."""
+    frame.loc[(frame.part == "fit") & frame.kin.isin(frame.kin[rows]), "part"] = others
+    fullest = frame.loc[rows].sort_values(["at_level", "size", "id", "lang"], ascending=False)
+    frame.loc[fullest.drop_duplicates("key").index, "part"] = part
 
 
 def _oldest_first(documents: pd.DataFrame, options: SplitOptions) -> pd.DataFrame:

@@ -15,7 +15,7 @@ import pandas as pd
 from pydantic import Field
 
 from patent_pipelines.corpus.corpus import Corpus
-from patent_pipelines.corpus.split import Split, SplitOptions, Target, candidates, divide
+from patent_pipelines.corpus.split import TRAINING, Split, SplitOptions, Target, candidates, divide
 from patent_pipelines.errors import InputError
 from patent_pipelines.evaluation.coverage import citation_coverage
 from patent_pipelines.features.batch import Examples
@@ -64,17 +64,23 @@ class StudyOptions(Options):
 def choose_pools(corpus: Corpus, target: Target, test_from: date | None, seed: int) -> Split:
     """A split whose `test` part is the scoring pool, and whose training part is the tuning pool.
 
-    When most documents are of 2010 and 2011, those years are the pools, as in the paper.
+    When 2010 and 2011 each hold a quarter of the documents or more, they are the pools.
     """
     frame = candidates(corpus, target)
     years = frame.date.dt.year[(frame.part == "fit") & (frame.split != "extra")]
-    in_paper = years.isin(PAPER_YEARS)
-    if test_from or in_paper.mean() <= 0.5 or years[in_paper].nunique() < 2:
+    if test_from or min((years == year).mean() for year in PAPER_YEARS) < 0.25:
         return divide(frame, SplitOptions(test_share=0.5), test_from, seed)
-    frame.loc[years.index[~in_paper], "part"] = "other year"
+    if (frame.split == "test").any():
+        logger.warning("The study follows the paper's years, not the split column.")
+    frame.loc[years.index[~years.isin(PAPER_YEARS)], "part"] = "other year"
     frame["split"] = frame.split.where(frame.split == "extra")
     pools = divide(frame, SplitOptions(), date(PAPER_YEARS[1], 1, 1), seed)
     return replace(pools, method="by year: 2010 tunes and 2011 scores")
+
+
+def tuning_pool(pools: Split) -> np.ndarray:
+    rows = pools.rows("fit", "tune")
+    return rows[~pools.documents.extra.to_numpy()[rows]]
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,7 @@ class CpcStudy:
         if done := sum(cell.exists() for cell in cells):
             logger.info("Resuming: %d of %d repeats are done.", done, len(cells))
         with scratch_in(folder) as scratch:
-            rows = self.pools.rows("fit", "tune", "test")
+            rows = self.pools.rows(*TRAINING, "test")
             analyser = Analyser.of(self.target.fields, self.ngrams)
             counted = CountedCorpus.count(
                 self.corpus, rows, self.scheme, analyser, scratch / "counts"
@@ -106,23 +112,17 @@ class CpcStudy:
             for repeat, cell in enumerate(cells, 1):
                 if not cell.exists():
                     trial = self._trial(counted, self.pools.rows("test"), repeat, scratch)
-                    write_json(
-                        cell,
-                        [
-                            trial.score(variant, rankers[variant]) | {"repeat": repeat}
-                            for variant in VARIANTS
-                        ],
-                    )
+                    scored = [trial.score(variant, rankers[variant]) for variant in VARIANTS]
+                    write_json(cell, [{"repeat": repeat} | figures for figures in scored])
                     logger.info("Repeat %d of %d is done.", repeat, len(cells))
-        pd.DataFrame([row for cell in cells for row in read_json(cell)]).to_parquet(
-            folder / "cells.parquet"
-        )
+        table = pd.DataFrame([row for cell in cells for row in read_json(cell)])
+        table.to_parquet(folder / "cells.parquet")
 
     def _rankers(
         self, counted: CountedCorpus, folder: Path, scratch: Path
     ) -> dict[Variant, Ranker]:
         if not (folder / "done.json").exists():
-            trial = self._trial(counted, self.pools.rows("fit", "tune"), 0, scratch)
+            trial = self._trial(counted, tuning_pool(self.pools), 0, scratch)
             for number, variant in enumerate(VARIANTS):
                 fitted = RANKERS[variant.ranker]().fit(
                     trial.validations[variant], trial.cutoffs[variant.cutoff]
@@ -136,12 +136,14 @@ class CpcStudy:
     def _trial(
         self, counted: CountedCorpus, pool: np.ndarray, repeat: int, scratch: Path
     ) -> "Trial":
-        """Train on most of `pool` and gather evidence on the rest. Repeat 0 is for tuning."""
+        """Train on `extra` and most of `pool`, and score the rest. Repeat 0 is for tuning."""
         random = job_random(self.seed, repeat)
         kin = self.pools.documents.kin.to_numpy()
+        own = np.flatnonzero(~self.pools.documents.extra)
         families = random.permutation(np.unique(kin[pool]))
         hidden = np.isin(kin, families[: max(1, round(self.options.held_share * len(families)))])
-        parts = {scratch / "train": pool[~hidden[pool]], scratch / "held": pool[hidden[pool]]}
+        taught = np.union1d(pool, np.setdiff1d(self.pools.rows(*TRAINING), own))
+        parts = {scratch / "train": taught[~hidden[taught]], scratch / "held": pool[hidden[pool]]}
         if repeat == 0:
             hidden |= self.pools.kin_of("test")
         featuriser = counted.fit(parts[scratch / "train"], hidden, citations=True)

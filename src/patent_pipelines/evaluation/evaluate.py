@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from patent_pipelines.classifier import Classifier
 from patent_pipelines.corpus.corpus import Corpus
-from patent_pipelines.corpus.split import Split
+from patent_pipelines.corpus.split import TRAINING, Split
 from patent_pipelines.evaluation.coverage import absences, citation_coverage
 from patent_pipelines.features.featuriser import FACTS
 from patent_pipelines.metrics import label_counts, ranking_metrics, set_metrics
@@ -31,7 +31,7 @@ def evaluate(
     """The content of `metrics.json`. Figures are fractions."""
     featuriser, manifest = classifier.featuriser, classifier.manifest
     facts = corpus.table([*FACTS, featuriser.scheme.system])
-    test, training = facts.take(split.rows("test")), facts.take(split.rows("fit", "tune"))
+    test, training = facts.take(split.rows("test")), facts.take(split.rows(*TRAINING))
     scheme = featuriser.scheme.including(test[manifest["system"]])
     gold, taught = (scheme.encode(part[scheme.system]) for part in (test, training))
     frame = predictions.to_pandas()

@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import Split, Target
 from patent_pipelines.evaluation.coverage import absences
+from patent_pipelines.evaluation.cpc_study import tuning_pool
 
 METRICS = {
     "micro_precision": "Micro-P",
@@ -43,7 +44,7 @@ def summarise(cells: pd.DataFrame, corpus: Corpus, pools: Split, target: Target)
         "repeats": repeats,
         "pools": {
             "method": pools.method,
-            "tuning": len(pools.rows("fit", "tune")),
+            "tuning": len(tuning_pool(pools)),
             "scoring": len(pools.rows("test")),
             "scored_per_repeat": round(cells.documents.mean()),
         },

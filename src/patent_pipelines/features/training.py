@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from patent_pipelines.corpus.corpus import Corpus
-from patent_pipelines.corpus.split import Split, Target
+from patent_pipelines.corpus.split import TRAINING, Split, Target
 from patent_pipelines.features.batch import Examples
 from patent_pipelines.features.counted import CountedCorpus
 from patent_pipelines.features.featuriser import Featuriser
@@ -19,7 +19,7 @@ from patent_pipelines.text.analyser import Analyser, NgramOptions
 class TrainingSet:
     """`fit` and `tune` are featurised from `fit` alone, so `tune` looks as new documents will.
 
-    `both` is the two together, as the final `featuriser` sees them.
+    `both` is all the training documents, as the final `featuriser` sees them.
     """
 
     fit: Examples
@@ -48,7 +48,7 @@ def write_training_set(
     citations: bool,
     folder: Path,
 ) -> None:
-    fit, tune, both = split.rows("fit"), split.rows("tune"), split.rows("fit", "tune")
+    fit, tune, both = split.rows("fit"), split.rows("tune"), split.rows(*TRAINING)
     with scratch_in(folder) as scratch:
         analyser = Analyser.of(target.fields, options)
         counted = CountedCorpus.count(corpus, both, scheme, analyser, scratch)

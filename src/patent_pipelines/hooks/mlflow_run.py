@@ -1,17 +1,19 @@
 """One MLflow run in the SQLite store of a data folder."""
 
+import sqlite3
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
-from pydantic import BaseModel
 
 from patent_pipelines.errors import root_cause
+from patent_pipelines.options import dotted
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,9 @@ class Run:
         now = int(time.time() * 1000)
         self.client.log_batch(
             self.id,
-            [Metric(name, value, now, 0) for name, value in _flat(metrics or {})],
-            [Param(name, str(value)) for name, value in _flat(params or {})],
-            [RunTag(name, str(value)) for name, value in _flat(tags or {})],
+            [Metric(name, value, now, 0) for name, value in dotted(metrics or {})],
+            [Param(name, str(value)) for name, value in dotted(params or {})],
+            [RunTag(name, str(value)) for name, value in dotted(tags or {})],
         )
 
     def keep(self, folder: Path, name: str) -> None:
@@ -49,22 +51,11 @@ class Run:
 @contextmanager
 def mlflow_run(data_dir: Path, pipelines: list[str], session: Mapping[str, Any]) -> Iterator[Run]:
     """The caller holds `data_dir`. `MLFLOW_TRACKING_URI` is ignored: nothing leaves the machine."""
-    store = data_dir / "mlflow"
-    store.mkdir(exist_ok=True)
-    uri = f"sqlite:///{(store / 'mlflow.db').as_posix()}"
-    client, name = MlflowClient(uri, uri), "+".join(sorted(pipelines))
-    found = client.get_experiment_by_name(name)
-    if found and found.lifecycle_stage == "deleted":
-        client.restore_experiment(found.experiment_id)
-    experiment = (
-        found.experiment_id
-        if found
-        else client.create_experiment(name, (store / "artifacts").as_uri())
-    )
+    name = "+".join(sorted(pipelines))
+    client, experiment = _open(data_dir / "mlflow", name)
     # With the folder held, a run that is still open belongs to a process that was killed.
-    for abandoned in client.search_runs(
-        [experiment], "status = 'RUNNING' AND tags.pipeline LIKE '%'"
-    ):
+    still_open = "status = 'RUNNING' AND tags.pipeline LIKE '%'"
+    for abandoned in client.search_runs([experiment], still_open):
         client.set_terminated(abandoned.info.run_id, "KILLED")
 
     git = session.get("git", {})
@@ -87,9 +78,21 @@ def mlflow_run(data_dir: Path, pipelines: list[str], session: Mapping[str, Any])
     client.set_terminated(run.id)
 
 
-def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in values.items():
-        if isinstance(value, Mapping | BaseModel):
-            yield from _flat(dict(value), f"{prefix}{name}.")
-        else:
-            yield f"{prefix}{name}", value
+def _open(store: Path, name: str) -> tuple[MlflowClient, str]:
+    """A client of `store`, and the id of the experiment `name`."""
+    store.mkdir(exist_ok=True)
+    database, artifacts = store / "mlflow.db", (store / "artifacts").as_uri()
+    uri = f"sqlite:///{quote(database.as_posix(), safe='/: ')}"
+    client = MlflowClient(uri, uri)
+    found = client.get_experiment_by_name(name)
+    if found is None:
+        return client, client.create_experiment(name, artifacts)
+    if found.lifecycle_stage == "deleted":
+        client.restore_experiment(found.experiment_id)
+    if found.artifact_location != artifacts:
+        # The data folder has moved. MLflow stores absolute paths, and has no call to change them.
+        with closing(sqlite3.connect(database)) as connection, connection:
+            for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
+                update = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
+                connection.execute(update, (found.artifact_location, artifacts))
+    return client, found.experiment_id

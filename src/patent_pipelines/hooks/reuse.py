@@ -1,5 +1,6 @@
 """Tell each stored dataset what it must have been made from."""
 
+import shlex
 from functools import cache
 from typing import Any
 
@@ -9,6 +10,7 @@ from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
 
 from patent_pipelines.datasets.folder import FolderDataset
+from patent_pipelines.options import dotted
 from patent_pipelines.storage import code_fingerprint, fingerprint
 
 
@@ -40,4 +42,14 @@ class ReuseHooks:
 
         for name in sorted(pipeline.datasets() & makers.keys()):
             if isinstance(dataset := catalog.get(name), FolderDataset):
-                dataset.expect(made_from(name), f"kedro run --pipeline {makers[name][0]}")
+                dataset.expect(made_from(name), _command(makers[name][0], run_params))
+
+
+def _command(pipeline: str, run_params: dict[str, Any]) -> str:
+    """The whole pipeline, with the environment and parameters of this run."""
+    words = ["kedro", "run", "--pipeline", pipeline]
+    if run_params["env"]:
+        words += ["--env", run_params["env"]]
+    if given := [f"{name}={value}" for name, value in dotted(run_params["runtime_params"])]:
+        words += ["--params", ",".join(given)]
+    return shlex.join(words)

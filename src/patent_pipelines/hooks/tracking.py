@@ -106,7 +106,8 @@ class TrackingHooks:
         self._run.log({name.partition("__")[0]: levels} if several else levels)
         for variant, figures in report.metrics.get("variants", {}).items():
             self._run.log_child(variant, figures, {"synthetic": report.metrics["synthetic"]})
-        for line in [*report.summary(), f"Report: {dataset.folder / 'report.html'}"]:
+        heading = f"Results of {name.partition('__')[0]}, in {dataset.folder / 'report.html'}"
+        for line in [heading, *report.summary()]:
             logger.info(line)
 
     def _log_cost(self, node: str) -> float:

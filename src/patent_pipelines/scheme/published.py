@@ -33,11 +33,10 @@ def read_scheme(files: Sequence[Path], system: System, lang: str) -> Scheme | No
 
 
 def _system(table: pd.DataFrame) -> System | None:
-    """Only the CPC has section Y, groups numbered from 2000 and titles in braces."""
+    """Only the CPC has section Y and groups numbered from 2000."""
     if table.empty:
         return None
-    only_cpc = table.symbol.str.contains(r"^Y|[A-Z]2\d{3}/") | table.title.str.startswith("{")
-    return "cpc" if only_cpc.any() else "ipc"
+    return "cpc" if table.symbol.str.contains(r"^Y|[A-Z]2\d{3}/").any() else "ipc"
 
 
 def _labels(table: pd.DataFrame, path: Path) -> pa.Table:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from pydantic import Field
 
 from patent_pipelines.arrays import load_array, load_matrix, save_arrays, save_matrix
 from patent_pipelines.features.batch import Batch, Examples
@@ -15,6 +16,8 @@ from patent_pipelines.scores import Scores
 
 class TreeScorerOptions(TreeOptions):
     enabled: bool = True
+    # Even a beam of one then reaches five labels.
+    width: int | None = Field(default=None, ge=16)
 
 
 class TreeScorer(Scorer):

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from patent_pipelines.errors import InputError
 from patent_pipelines.scheme.published import COLUMNS
+from patent_pipelines.sources.table import partition_of
 from patent_pipelines.storage import file_digest, fingerprint
 
 _CITED_CODES = "cited_codes.parquet"
@@ -83,7 +84,9 @@ class SchemeFiles:
 
 
 def _fingerprint(*groups: list[Path]) -> str:
-    return fingerprint([[(path.name, file_digest(path)) for path in paths] for paths in groups])
+    return fingerprint(
+        [[(p.name, partition_of(p), file_digest(p)) for p in paths] for paths in groups]
+    )
 
 
 def _source_files(source: Path | None, default: Path) -> list[Path]:
@@ -104,7 +107,8 @@ def _files_under(folder: Path) -> list[Path]:
     """The data files in `folder` and its subfolders, in order of name."""
     found = []
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
-        if not _NOT_DATA.fullmatch(path.name):
+        # A data_dir within the source holds this project's outputs, and is known by its lock.
+        if not (_NOT_DATA.fullmatch(path.name) or (path / ".run.lock").exists()):
             found += _files_under(path) if path.is_dir() else [path]
     return found
 

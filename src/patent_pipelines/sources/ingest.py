@@ -19,6 +19,7 @@ from patent_pipelines.sources import table, uspto_ice, xml
 from patent_pipelines.sources.demo import write_demo
 from patent_pipelines.sources.files import PatentFiles
 from patent_pipelines.sources.reading import Reading
+from patent_pipelines.sources.repeats import Repeats
 from patent_pipelines.storage import scratch_in, write_json
 
 logger = logging.getLogger(__name__)
@@ -41,7 +42,9 @@ def ingest(files: PatentFiles, folder: Path) -> None:
         inputs = [(path, demo) for path in reversed(source)]
         inputs += [(path, {"split": "extra"}) for path in reversed(files.extra)]
         # The first copy of a document is kept, so later names (re-issued weeks) are read first.
-        batches = (tally.new(batch, marks) for path, marks in inputs for batch in tally.read(path))
+        batches = (
+            tally.new(batch, path, marks) for path, marks in inputs for batch in tally.read(path)
+        )
         shards = write_shards(batches, folder)
     if not shards:
         skipped = ", ".join(f"{count} × {kind}" for kind, count in tally.skipped.items())
@@ -69,11 +72,18 @@ def ingest(files: PatentFiles, folder: Path) -> None:
     tally.log()
 
 
+def _head(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(4096)
+
+
 class _Tally:
     """Counts what passes on its way into the corpus."""
 
     def __init__(self) -> None:
-        self.keys: set[tuple[str, str | None, str]] = set()
+        self.repeats = Repeats()
+        self.keys = self.repeats.seen.keys()
+        self.unused: set[str] = set()
         self.filled: Counter[str] = Counter()
         self.skipped: Counter[str] = Counter()
         self.invalid: Counter[str] = Counter()
@@ -81,8 +91,7 @@ class _Tally:
 
     def read(self, path: Path) -> Iterator[pa.Table]:
         """One bad document costs only itself, but a file with nothing readable stops the run."""
-        with path.open("rb") as stream:
-            head = stream.read(4096)
+        head = _head(path)
         understood, rejects = 0, []
         try:
             reader = next((read for recognises, read in FORMATS if recognises(head)), None)
@@ -92,6 +101,7 @@ class _Tally:
                 understood += len(reading.documents) + reading.skipped.total()
                 self.skipped += reading.skipped
                 self.invalid += reading.invalid
+                self.unused.update(reading.unused)
                 rejects += reading.rejects
                 yield reading.documents
             if not understood:
@@ -108,25 +118,20 @@ class _Tally:
             raise InputError(f"Cannot read {path}. {error}") from error
         self.rejects += [{"file": path.name, "position": at, "reason": why} for at, why in rejects]
 
-    def new(self, documents: pa.Table, marks: dict[str, str]) -> pa.Table:
+    def new(self, documents: pa.Table, path: Path, marks: dict[str, str]) -> pa.Table:
         """The rows not met before, with the constant columns `marks`."""
         columns = {"origin": pc.fill_null(documents["origin"], "table")}
         columns |= {name: pa.repeat(value, len(documents)) for name, value in marks.items()}
         documents = pa.table({n: columns.get(n, documents[n]) for n in SCHEMA.names}, SCHEMA)
-        fresh = []
-        for row, key in enumerate(documents.select(["id", "lang", "origin"]).to_pylist()):
-            if (known := tuple(key.values())) in self.keys:
-                self.skipped["repeated id"] += 1
-            else:
-                self.keys.add(known)
-                fresh.append(row)
-        if len(fresh) < len(documents):
-            documents = documents.take(pa.array(fresh, pa.int64()))
-        self.filled.update({n: len(fresh) - documents[n].null_count for n in SCHEMA.names})
-        return documents
+        fresh = self.repeats.drop(documents, path, table.is_parquet(_head(path)))
+        self.skipped += Counter({"repeated id": len(documents) - len(fresh)})
+        self.filled.update({name: len(fresh) - fresh[name].null_count for name in SCHEMA.names})
+        return fresh
 
     def log(self) -> None:
         logger.info("Read %s documents.", f"{len(self.keys):,}")
+        if self.unused:
+            logger.warning("These columns are not used: %s.", ", ".join(sorted(self.unused)))
         for kind, count in self.skipped.items():
             logger.info("Skipped %s × %s.", f"{count:,}", kind)
         if self.rejects:

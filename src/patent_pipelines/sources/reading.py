@@ -12,9 +12,11 @@ class Reading:
 
     `skipped` counts by kind what is rightly not a patent text, `invalid` counts codes that are no
     symbols, and `rejects` lists (position, reason) for documents that could not be read.
+    `unused` names the columns that the corpus has no place for.
     """
 
     documents: pa.Table
     skipped: Counter[str] = field(default_factory=Counter)
     invalid: Counter[str] = field(default_factory=Counter)
     rejects: list[tuple[str, str]] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)
