@@ -1,0 +1,24 @@
+"""Each archive holds a synthetic corpus, its classifier and its answers, as one format stored them.
+
+An archive is never made again: a new format version adds one.
+"""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from patent_pipelines.classifier import FORMAT_VERSION, Classifier
+from patent_pipelines.corpus.corpus import Corpus
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_what_every_format_stored_opens_and_answers_as_it_did(tmp_path, version):
+    shutil.unpack_archive(Path(__file__).with_name(f"format_{version}.zip"), tmp_path)
+    classifier = Classifier.load(tmp_path / "classifier")
+    answers = classifier.predict(
+        Corpus.load(tmp_path / "corpus").table(classifier.featuriser.columns)
+    )
+    expected = pd.read_parquet(tmp_path / "predictions.parquet")
+    pd.testing.assert_frame_equal(answers, expected, atol=1e-4)
