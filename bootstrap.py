@@ -46,6 +46,8 @@ def main(command: list[str]) -> int:
         [PROJECT / "pyproject.toml", PROJECT / "constraints.txt"],
     )
     os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ.get('PATH', '')}"
+    # `mlflow ui` never imports the package, which switches telemetry off for everything else.
+    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
     program = shutil.which(command[0]) or sys.exit(f"There is no command named {command[0]}.")
     if os.name == "nt":
         return subprocess.run([program, *command[1:]]).returncode

@@ -14,6 +14,7 @@ handlers:
 
 loggers:
   patent_pipelines: {level: INFO}
+  kedro: {level: WARNING}
   # These repeat an error that the command reports by itself.
   kedro.runner: {level: ERROR}
   kedro.pipeline.node: {level: CRITICAL}
