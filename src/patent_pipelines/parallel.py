@@ -61,6 +61,20 @@ def job_random(seed: int, *shard: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=shard))
 
 
+def batched(
+    items: Iterable[Shard], size_of: Callable[[Shard], int], size: int
+) -> Iterator[list[Shard]]:
+    """Consecutive lists of `items`, each closed as soon as it reaches `size`."""
+    batch, held = [], 0
+    for item in items:
+        batch.append(item)
+        if (held := held + size_of(item)) >= size:
+            yield batch
+            batch, held = [], 0
+    if batch:
+        yield batch
+
+
 def spans(count: int, size: int) -> list[slice]:
     """Cut `range(count)` into consecutive slices of `size`; one empty slice if there is nothing."""
     return [slice(start, min(start + size, count)) for start in range(0, max(count, 1), size)]

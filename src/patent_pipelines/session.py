@@ -8,7 +8,7 @@ from kedro.runner import ParallelRunner
 
 from patent_pipelines.config import ProjectConfigLoader
 from patent_pipelines.errors import ParameterError
-from patent_pipelines.storage import locked
+from patent_pipelines.storage import holding
 
 
 class TrackedSession(KedroSession):
@@ -30,7 +30,7 @@ class TrackedSession(KedroSession):
             raise ParameterError(f"data_dir must be a folder, and {data_dir} is a file.")
         if isinstance(kwargs.get("runner"), ParallelRunner):
             raise ParameterError("Leave out ParallelRunner: each node already uses every core.")
-        with locked(data_dir / "run"), mlflow_run(data_dir, names, self.store) as run:
+        with holding(data_dir), mlflow_run(data_dir, names, self.store) as run:
             self._hook_manager.register(tracking := TrackingHooks(run))
             # An output counts as missing unless its fingerprint matches: see `ReuseHooks`.
             kwargs["only_missing_outputs"] = True

@@ -9,7 +9,7 @@ import logging
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 # Parquet readers skip names that begin with an underscore, so a folder of shards opens as is.
 STAMP = "_stamp.json"
+_RUN = "run"
 
 
 def fingerprint(*parts: Any) -> str:
@@ -60,6 +61,16 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def holding(data_dir: Path) -> AbstractContextManager[None]:
+    """Keep other runs out of a whole data folder."""
+    return locked(data_dir / _RUN)
+
+
+def is_data_dir(folder: Path) -> bool:
+    """Whether `folder` has the lock of `holding`."""
+    return _beside(folder / _RUN, "lock").exists()
 
 
 @contextmanager

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from patent_pipelines.corpus.identifiers import publication_keys
-from patent_pipelines.parallel import run_jobs
+from patent_pipelines.parallel import batched, run_jobs
 from patent_pipelines.storage import read_json
 
 Result = TypeVar("Result")
@@ -91,20 +91,11 @@ class Corpus:
 def write_shards(tables: Iterable[pa.Table], folder: Path) -> list[str]:
     """Store `tables` in order, and return the names of the shards."""
 
-    def shards() -> Iterator[pa.Table]:
-        held, size = [], 0
-        for table in filter(len, tables):
-            held.append(table)
-            if (size := size + table.nbytes) >= SHARD_BYTES:
-                yield pa.concat_tables(held)
-                held, size = [], 0
-        if held:
-            yield pa.concat_tables(held)
-
     def write(shard: tuple[int, pa.Table]) -> str:
         number, table = shard
         name, rows = f"part-{number:05}.parquet", len(table) * BATCH_BYTES // table.nbytes + 1
         pq.write_table(table, folder / name, row_group_size=rows, compression="zstd")
         return name
 
-    return list(run_jobs(write, enumerate(shards()), ahead=1))
+    shards = map(pa.concat_tables, batched(filter(len, tables), lambda t: t.nbytes, SHARD_BYTES))
+    return list(run_jobs(write, enumerate(shards), ahead=1))

@@ -93,13 +93,13 @@ def candidates(corpus: Corpus, target: Target) -> pd.DataFrame:
     usable, system = (own.at_level & (own["size"] > 0)).sum(), target.system.upper()
     if not own.at_level.any():
         other = "ipc" if target.system == "cpc" else "cpc"
-        hint = f" It has {other.upper()} codes: try --pipeline {_PIPELINE[other]}."
-        raise InputError(
+        message = (
             f"None of the {len(own):,} documents of the source has {system} codes at "
             f"{target.level} level, so there is nothing to learn from."
-            + hint
-            * bool(corpus.summary["filled"][other] and not labelled.any())
         )
+        if corpus.summary["filled"][other] and not labelled.any():
+            message += f" It has {other.upper()} codes: try --pipeline {_PIPELINE[other]}."
+        raise InputError(message)
     if usable < FEWEST_DOCUMENTS:
         raise InputError(
             f"Only {usable} of {len(own):,} documents have both {system} codes at {target.level} "

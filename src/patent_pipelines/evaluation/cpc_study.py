@@ -139,10 +139,12 @@ class CpcStudy:
         """Train on `extra` and most of `pool`, and score the rest. Repeat 0 is for tuning."""
         random = job_random(self.seed, repeat)
         kin = self.pools.documents.kin.to_numpy()
-        own = np.flatnonzero(~self.pools.documents.extra)
+        extra = np.intersect1d(
+            self.pools.rows(*TRAINING), np.flatnonzero(self.pools.documents.extra)
+        )
         families = random.permutation(np.unique(kin[pool]))
         hidden = np.isin(kin, families[: max(1, round(self.options.held_share * len(families)))])
-        taught = np.union1d(pool, np.setdiff1d(self.pools.rows(*TRAINING), own))
+        taught = np.union1d(pool, extra)
         parts = {scratch / "train": taught[~hidden[taught]], scratch / "held": pool[hidden[pool]]}
         if repeat == 0:
             hidden |= self.pools.kin_of("test")

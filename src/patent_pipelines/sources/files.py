@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from patent_pipelines.errors import InputError
 from patent_pipelines.scheme.published import COLUMNS
 from patent_pipelines.sources.table import partition_of
-from patent_pipelines.storage import file_digest, fingerprint
+from patent_pipelines.storage import file_digest, fingerprint, is_data_dir
 
 _CITED_CODES = "cited_codes.parquet"
 # Hidden files, notes that come with downloads, and what lies beside a folder of parquet shards.
@@ -107,8 +107,8 @@ def _files_under(folder: Path) -> list[Path]:
     """The data files in `folder` and its subfolders, in order of name."""
     found = []
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
-        # A data_dir within the source holds this project's outputs, and is known by its lock.
-        if not (_NOT_DATA.fullmatch(path.name) or (path / ".run.lock").exists()):
+        # A data_dir within the source holds this project's outputs, not input.
+        if not (_NOT_DATA.fullmatch(path.name) or is_data_dir(path)):
             found += _files_under(path) if path.is_dir() else [path]
     return found
 

@@ -42,9 +42,7 @@ def ingest(files: PatentFiles, folder: Path) -> None:
         inputs = [(path, demo) for path in reversed(source)]
         inputs += [(path, {"split": "extra"}) for path in reversed(files.extra)]
         # The first copy of a document is kept, so later names (re-issued weeks) are read first.
-        batches = (
-            tally.new(batch, path, marks) for path, marks in inputs for batch in tally.read(path)
-        )
+        batches = (batch for path, marks in inputs for batch in tally.new(path, marks))
         shards = write_shards(batches, folder)
     if not shards:
         skipped = ", ".join(f"{count} × {kind}" for kind, count in tally.skipped.items())
@@ -118,15 +116,17 @@ class _Tally:
             raise InputError(f"Cannot read {path}. {error}") from error
         self.rejects += [{"file": path.name, "position": at, "reason": why} for at, why in rejects]
 
-    def new(self, documents: pa.Table, path: Path, marks: dict[str, str]) -> pa.Table:
-        """The rows not met before, with the constant columns `marks`."""
-        columns = {"origin": pc.fill_null(documents["origin"], "table")}
-        columns |= {name: pa.repeat(value, len(documents)) for name, value in marks.items()}
-        documents = pa.table({n: columns.get(n, documents[n]) for n in SCHEMA.names}, SCHEMA)
-        fresh = self.repeats.drop(documents, path, table.is_parquet(_head(path)))
-        self.skipped += Counter({"repeated id": len(documents) - len(fresh)})
-        self.filled.update({name: len(fresh) - fresh[name].null_count for name in SCHEMA.names})
-        return fresh
+    def new(self, path: Path, marks: dict[str, str]) -> Iterator[pa.Table]:
+        """The rows of `path` not met before, with the constant columns `marks`."""
+        is_table = table.is_parquet(_head(path))
+        for documents in self.read(path):
+            columns = {"origin": pc.fill_null(documents["origin"], "table")}
+            columns |= {name: pa.repeat(value, len(documents)) for name, value in marks.items()}
+            marked = pa.table({n: columns.get(n, documents[n]) for n in SCHEMA.names}, SCHEMA)
+            fresh = self.repeats.drop(marked, path, is_table)
+            self.skipped += Counter({"repeated id": len(documents) - len(fresh)})
+            self.filled.update({name: len(fresh) - fresh[name].null_count for name in SCHEMA.names})
+            yield fresh
 
     def log(self) -> None:
         logger.info("Read %s documents.", f"{len(self.keys):,}")

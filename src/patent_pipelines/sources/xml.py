@@ -12,7 +12,7 @@ from lxml import etree
 
 from patent_pipelines.corpus.schema import SCHEMA, conform
 from patent_pipelines.errors import InputError
-from patent_pipelines.parallel import run_jobs
+from patent_pipelines.parallel import batched, run_jobs
 from patent_pipelines.sources.reading import Reading
 
 LARGEST_DOCUMENT = 500 << 20
@@ -87,16 +87,8 @@ def _documents(stream: IO[bytes], member: str) -> Iterator[tuple[str, bytes]]:
 
 
 def _read(readers: RootReaders, documents: Iterable[tuple[str, bytes]]) -> Iterator[Reading]:
-    def batches() -> Iterator[list[tuple[str, bytes]]]:
-        batch, size = [], 0
-        for document in documents:
-            batch.append(document)
-            if (size := size + len(document[1])) >= _BLOCK:
-                yield batch
-                batch, size = [], 0
-        yield batch
-
-    return run_jobs(partial(_read_batch, readers), batches())
+    batches = batched(documents, lambda document: len(document[1]), _BLOCK)
+    return run_jobs(partial(_read_batch, readers), batches)
 
 
 def _read_batch(readers: RootReaders, batch: list[tuple[str, bytes]]) -> Reading:
