@@ -182,6 +182,7 @@ def test_an_interrupted_run_is_recorded_and_goes_on_from_there(project, monkeypa
         patch.setattr(nodes, "evaluate", interrupt)
         assert "Interrupted" in project.run(fails=True)
     assert project.runs()[0].info.status == "KILLED"
+    assert project.client().list_artifacts(project.runs()[0].info.run_id, "cpc_sparse__classifier")
     project.run()
     assert rerun_nodes(project) == {"evaluate"}
 

@@ -54,7 +54,7 @@ class TrackingHooks:
     def before_pipeline_run(
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
-        self.started = True
+        self.started, self._catalog = True, catalog
         parameters, names = catalog.load("parameters"), run_params["pipeline_names"]
         own = {name: parameters[name] for name in names if name in parameters}
         paths = {name: parameters[name] for name in LOCATIONS}
@@ -72,6 +72,9 @@ class TrackingHooks:
     def after_dataset_saved(self, dataset_name: str, node: Node) -> None:
         self._made.add(dataset_name)
         logger.info("%s: %.1f s", node.name, self._log_cost(node.name))
+        # At once: if a later node fails, the next run reuses this classifier without making it.
+        if isinstance(dataset := self._catalog.get(dataset_name), ClassifierDataset):
+            self._run.keep(dataset.folder, dataset_name)
 
     @hook_impl
     def on_pipeline_error(self) -> None:
@@ -91,8 +94,6 @@ class TrackingHooks:
         synthetic = catalog.exists("corpus") and catalog.load("corpus").summary["synthetic"]
         for name in sorted(pipeline.all_outputs()):
             dataset = catalog.get(name)
-            if isinstance(dataset, ClassifierDataset) and name in self._made:
-                self._run.keep(dataset.folder, name)
             if isinstance(dataset, ReportDataset):
                 self._log_report(name, dataset, several=len(pipeline.outputs()) > 1)
         if synthetic:
