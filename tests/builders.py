@@ -9,11 +9,16 @@ import pytest
 from scipy.sparse import csr_array
 
 from patent_pipelines.corpus.corpus import Corpus
+from patent_pipelines.corpus.split import TRAINING, SplitOptions, Target, candidates, divide
 from patent_pipelines.features.batch import Batch, Examples
+from patent_pipelines.features.excerpts import Excerpter, ExtractionOptions
+from patent_pipelines.features.extracts import Extracts
+from patent_pipelines.features.training import TrainingSet, write_training_set
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import levels_to
 from patent_pipelines.sources.files import PatentFiles
 from patent_pipelines.sources.ingest import ingest
+from patent_pipelines.text.analyser import NgramOptions
 
 PROJECT = Path(__file__).parents[1]
 SHARED = PROJECT.parent / "shared" / "data"
@@ -74,3 +79,30 @@ def corpus_of(folder, table, extra=None, cited_codes=None):
             frame.to_parquet(folder / f"{name}.parquet")
     extra_file = None if extra is None else folder / "extra.parquet"
     return read_files(folder / "source.parquet", folder / "corpus", extra_file)
+
+
+def pretrained(name):
+    """`name`, once it is downloaded. Without a network, the test skips."""
+    from huggingface_hub import snapshot_download
+
+    try:
+        snapshot_download(name, allow_patterns=["*.json", "model.safetensors", "*.model"])
+    except OSError:
+        pytest.skip(f"{name} cannot be downloaded")
+    return name
+
+
+def training_set(folder, table, extra=None, level="subgroup", fields=("title", "abstract")):
+    """IPC features with excerpts."""
+    corpus, target = (
+        corpus_of(folder, table, extra),
+        Target(system="ipc", level=level, fields=fields),
+    )
+    split = divide(candidates(corpus, target), SplitOptions(), None, 0)
+    scheme = Scheme.empty("ipc").including(corpus.table(["ipc"])["ipc"])
+    excerpter = Excerpter(fields=fields, options=ExtractionOptions())
+    rows, is_extra = split.rows(*TRAINING), split.documents.extra.to_numpy()
+    extracts = Extracts.write(excerpter, corpus, rows, is_extra, folder)
+    (features := folder / "features").mkdir()
+    write_training_set(corpus, split, scheme, target, NgramOptions(), False, extracts, features)
+    return TrainingSet.load(features)

@@ -9,7 +9,9 @@ from click.testing import CliRunner
 from kedro.framework.startup import bootstrap_project
 
 from patent_pipelines.cli import cli
-from tests.builders import PROJECT
+from patent_pipelines.sources.demo import write_french_patents
+from patent_pipelines.sources.demo_words import FRENCH
+from tests.builders import PROJECT, pretrained
 
 
 @dataclass
@@ -89,7 +91,28 @@ def project(tmp_path, empty_store):
 
 @pytest.fixture(scope="session")
 def demo_documents(demo):
-    """The demo's documents, as a user's table."""
-    return pd.read_parquet(demo.data / "02_intermediate" / "corpus").drop(
-        columns=["origin", "split"]
-    )
+    """The demo's US grants, as a user's table."""
+    documents = pd.read_parquet(demo.data / "02_intermediate" / "corpus")
+    return documents.query("lang == 'en'").drop(columns=["origin", "split"]).reset_index(drop=True)
+
+
+@pytest.fixture(scope="session")
+def french_documents(tmp_path_factory):
+    return pd.read_parquet(write_french_patents(tmp_path_factory.mktemp("french")))
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """The folder of a tiny untrained encoder that knows the French demo's words."""
+    from benchmarks.synthetic_models import write_encoder
+
+    words = " ".join([*FRENCH.subjects.values(), FRENCH.common, "##s"]).split()
+    words.remove("éolienne")
+    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_attention_heads": 2}
+    folder = tmp_path_factory.mktemp("encoder")
+    return str(write_encoder(folder, [*words, "éol", "##ienne"], num_hidden_layers=2, **sizes))
+
+
+@pytest.fixture(scope="session")
+def t5():
+    return pretrained("google-t5/t5-small")

@@ -33,14 +33,21 @@ def test_test_from_takes_a_year_or_a_date(written):
         ({"tre": {"beam": 3}}, "no parameter 'tre.beam'. Did you mean 'tree.beam'"),
         ({"fields": "title+abstrct"}, "fields cannot be 'abstrct'"),
         ({"tree": {"beam": 0}}, "tree.beam cannot be 0"),
-        ({"tree": {"enabled": False}}, "nothing reads the text"),
+        ({"tree": {"enabled": False}, "lightxml": {"enabled": False}}, "nothing reads the text"),
+        ({"extraction": {"description": "textrank"}}, r"Give fields=title.abstract.claims.desc"),
         ({"test_from": "01/02/2020"}, "test_from cannot be"),
         ({"cpc_sparse": {"source": "x"}}, "belongs at the top level"),
     ],
 )
 def test_a_wrong_parameter_is_named(given, message):
     with pytest.raises(ParameterError, match=message):
-        resolve({}, given)
+        resolve({}, given, ["ipc_group"])
+
+
+def test_pairs_ask_for_translation_unless_it_is_refused():
+    asked = [{}, {"pairs": "x"}, {"pairs": "x", "translation": {"enabled": False}}]
+    enabled = [resolve({}, given)["ipc_group"]["translation"]["enabled"] for given in asked]
+    assert enabled == [False, True, False]
 
 
 def test_the_manual_lists_exactly_the_parameters():

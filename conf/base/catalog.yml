@@ -16,6 +16,19 @@ scheme_files:
     default: ${location:default_source}
   metadata: {kedro-viz: {layer: raw}}
 
+pair_files:
+  type: patent_pipelines.datasets.raw.PairFilesDataset
+  paths:
+    pairs: ${location:pairs}
+    source: ${location:source}
+    default: ${location:default_source}
+  metadata: {kedro-viz: {layer: raw}}
+
+cache:
+  type: patent_pipelines.datasets.cache.CacheDataset
+  filepath: ${location:data_dir}/cache
+  metadata: {kedro-viz: {layer: intermediate}}
+
 corpus:
   type: patent_pipelines.datasets.results.CorpusDataset
   filepath: ${location:data_dir}/02_intermediate/corpus
@@ -29,6 +42,21 @@ corpus:
 "{pipeline}__scheme":
   type: patent_pipelines.datasets.results.SchemeDataset
   filepath: ${location:data_dir}/03_primary/{pipeline}/scheme
+  metadata: {kedro-viz: {layer: primary}}
+
+"{pipeline}__translator":
+  type: patent_pipelines.datasets.results.TranslatorDataset
+  filepath: ${location:data_dir}/03_primary/{pipeline}/translator
+  metadata: {kedro-viz: {layer: primary}}
+
+"{pipeline}__translations":
+  type: patent_pipelines.datasets.results.TranslationsDataset
+  filepath: ${location:data_dir}/03_primary/{pipeline}/translations
+  metadata: {kedro-viz: {layer: primary}}
+
+"{pipeline}__extracts":
+  type: patent_pipelines.datasets.results.ExtractsDataset
+  filepath: ${location:data_dir}/03_primary/{pipeline}/extracts
   metadata: {kedro-viz: {layer: primary}}
 
 "{pipeline}__features":

@@ -7,3 +7,6 @@
 cpc_study:
   fields: ${globals:cpc_paper.fields}
   ngrams: ${globals:cpc_paper.ngrams}
+
+ipc_study:
+  fields: title+abstract+claims+description

@@ -22,7 +22,7 @@ from patent_pipelines.scorers.panel import Panel, TrainedScorers
 from patent_pipelines.scores import Scores
 from patent_pipelines.storage import read_json, settled, stored_fingerprint, write_json, writing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FEWEST_RANKS = 5
 DOCUMENTS_PER_JOB = 1024
 
@@ -56,6 +56,7 @@ class Classifier:
             "fields": list(featuriser.analyser.fields),
             **features.summary,
             "signals": list(evidence.names),
+            "scorers": final.describe(),
             "ranking": options.model_dump(),
         }
         return cls(featuriser, final, decisions, manifest)

@@ -31,6 +31,11 @@ class ProjectConfigLoader(OmegaConfigLoader):
             OmegaConf.register_resolver("location", lambda name: paths[name], replace=True)
         return super().__getitem__(key)
 
+    def check(self, pipelines: list[str]) -> None:
+        from patent_pipelines.parameters import owner, resolve
+
+        resolve(self._configured, self.runtime_params or {}, list(map(owner, pipelines)))
+
     def location(self, name: str) -> str | None:
         project = find_kedro_project(Path(self.conf_source).resolve()) or Path.cwd()
         if name == "default_source":

@@ -1,40 +1,39 @@
 """The whole tree of parameters, typed, and how its layers combine."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 from difflib import get_close_matches
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from patent_pipelines.corpus.schema import TextField
 from patent_pipelines.corpus.split import SplitOptions, Target
 from patent_pipelines.errors import ParameterError
 from patent_pipelines.evaluation.cpc_study import StudyOptions
+from patent_pipelines.features.excerpts import ExtractionOptions
+from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.locations import LOCATIONS
-from patent_pipelines.options import Options
+from patent_pipelines.options import Joined, Options
 from patent_pipelines.ranking.decision import RankingOptions
 from patent_pipelines.scheme.symbols import Level, System
 from patent_pipelines.scorers.citations import CitationOptions
 from patent_pipelines.scorers.hierarchy import HierarchyOptions
 from patent_pipelines.scorers.tree import TreeScorerOptions
 from patent_pipelines.text.analyser import NgramOptions
+from patent_pipelines.translation.options import TranslationOptions
 
 CLASSIFIERS: dict[str, tuple[System, Level]] = {
     "cpc_sparse": ("cpc", "subclass"),
+    "cpc_subgroup": ("cpc", "subgroup"),
     "ipc_subgroup": ("ipc", "subgroup"),
     "ipc_group": ("ipc", "group"),
 }
 """Each classification pipeline's system and default level."""
-STUDY = "cpc_study"
-TRAINING = CLASSIFIERS | {STUDY: CLASSIFIERS["cpc_sparse"]}
-
-
-def _field_list(value: Any) -> Any:
-    """Commas separate `--params`, so fields are joined with plus signs."""
-    return (
-        list(dict.fromkeys(map(str.strip, value.split("+")))) if isinstance(value, str) else value
-    )
+SPARSE, STAGED = "cpc_sparse", "ipc_subgroup"
+"""The pipeline without neural stages, and the one whose `STAGES` are pipelines too."""
+STAGES = ("translate", "extract", "lightxml", "ensemble", "evaluation")
+TRAINING = CLASSIFIERS | {"cpc_study": CLASSIFIERS[SPARSE], "ipc_study": CLASSIFIERS[STAGED]}
 
 
 def _first_day(value: Any) -> Any:
@@ -49,37 +48,47 @@ class Settings(Options):
     """What one training pipeline runs with."""
 
     level: Level
-    fields: Annotated[tuple[TextField, ...], BeforeValidator(_field_list)] = Field(
-        default=("title", "abstract", "claims"), min_length=1
-    )
+    fields: Joined[TextField] = Field(default=("title", "abstract", "claims"), min_length=1)
     test_from: Annotated[date | None, BeforeValidator(_first_day)] = None
     seed: int = Field(default=0, ge=0, lt=1 << 32)
+    beside_paper: bool = False
     split: SplitOptions = SplitOptions()
+    translation: TranslationOptions = TranslationOptions()
+    extraction: ExtractionOptions = ExtractionOptions()
     ngrams: NgramOptions = NgramOptions()
     tree: TreeScorerOptions = TreeScorerOptions()
     hierarchy: HierarchyOptions = HierarchyOptions()
     citations: CitationOptions = CitationOptions()
+    lightxml: LightXMLOptions = LightXMLOptions()
     ranking: RankingOptions = RankingOptions()
     study: StudyOptions = StudyOptions()
 
-    @model_validator(mode="after")
-    def _has_text_scorer(self) -> Self:
-        if not (self.tree.enabled or self.hierarchy.enabled):
-            raise ValueError(
-                "tree.enabled and hierarchy.enabled are both false, so nothing reads the text"
-            )
-        return self
+    def check(self, neural: bool) -> None:
+        """Refuse values that contradict one another. Pipelines that do not run are not checked."""
+        if not (self.tree.enabled or self.hierarchy.enabled or (neural and self.lightxml.enabled)):
+            raise ParameterError("Every text scorer is switched off, so nothing reads the text.")
+        asked = {f"translation.fields has {f}": f for f in self.translation.fields or ()}
+        for field in ("claims", "description"):
+            if (method := getattr(self.extraction, field)) != "opening":
+                asked[f"extraction.{field} is {method}"] = field
+        for request, field in asked.items() if neural else ():
+            if field not in self.fields:
+                fields = "+".join([*self.fields, field])
+                raise ParameterError(f"{request}, but fields lacks {field}. Give fields={fields}.")
 
 
-def resolve(configured: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+def resolve(
+    configured: Mapping[str, Any], given: Mapping[str, Any], running: Collection[str] = ()
+) -> dict[str, Any]:
     """Every training pipeline's settings, by its name, with `target` gathered for its nodes.
 
     From weakest to strongest: the defaults, the top level of `configured`, its block named after
-    the pipeline, then the same two in `given`, which is `--params`.
+    the pipeline, then the same two in `given`, which is `--params`. Giving `pairs` asks for
+    translation.
     """
-    resolved = {}
+    resolved, has_pairs = {}, bool(given.get("pairs") or configured.get("pairs"))
     for name, (system, level) in TRAINING.items():
-        merged: dict[str, Any] = {"level": level}
+        merged: dict[str, Any] = {"level": level, "translation": {"enabled": has_pairs}}
         for source in (configured, given):
             block = source.get(name, {})
             if not isinstance(block, Mapping):
@@ -94,11 +103,18 @@ def resolve(configured: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str
             settings = Settings.model_validate(merged)
         except ValidationError as error:
             raise ParameterError(_explain(error)) from error
+        if name in running:
+            settings.check(neural=name not in (SPARSE, "cpc_study"))
         target = Target(system=system, level=settings.level, fields=settings.fields)
         resolved[name] = settings.model_dump(exclude={"level", "fields"}) | {
             "target": target.model_dump()
         }
     return resolved
+
+
+def owner(pipeline: str) -> str:
+    """The training pipeline whose settings and results `pipeline` uses."""
+    return STAGED if pipeline in STAGES else SPARSE if pipeline == "__default__" else pipeline
 
 
 def _overlay(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:

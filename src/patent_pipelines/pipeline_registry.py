@@ -2,18 +2,25 @@
 
 from kedro.pipeline import Pipeline
 
-from patent_pipelines.parameters import CLASSIFIERS, STUDY
+from patent_pipelines.parameters import CLASSIFIERS, SPARSE, STAGED, STAGES
 from patent_pipelines.pipelines.classify.pipeline import classification_pipeline
+from patent_pipelines.pipelines.cpc_study.pipeline import cpc_study_pipeline
 from patent_pipelines.pipelines.ingest.pipeline import ingest_pipeline
-from patent_pipelines.pipelines.study.pipeline import study_pipeline
+from patent_pipelines.pipelines.ipc_study.pipeline import ipc_study_pipeline
 
 
 def register_pipelines() -> dict[str, Pipeline]:
     ingest = ingest_pipeline()
-    classifiers = {name: ingest + classification_pipeline(name) for name in CLASSIFIERS}
+    classifiers = {
+        name: ingest + classification_pipeline(name, neural=name != SPARSE) for name in CLASSIFIERS
+    }
+    stages = {stage: classifiers[STAGED].only_nodes_with_tags(stage) for stage in STAGES}
+    stages[STAGES[0]] += ingest
     return {
-        "__default__": classifiers["cpc_sparse"],
+        "__default__": classifiers[SPARSE],
         **classifiers,
-        STUDY: ingest + study_pipeline(STUDY),
+        **stages,
+        "cpc_study": ingest + cpc_study_pipeline(),
+        "ipc_study": ingest + ipc_study_pipeline(),
         "ingest": ingest,
     }

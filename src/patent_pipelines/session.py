@@ -8,6 +8,7 @@ from kedro.runner import ParallelRunner
 
 from patent_pipelines.config import ProjectConfigLoader
 from patent_pipelines.errors import ParameterError
+from patent_pipelines.progress import recording
 from patent_pipelines.storage import holding
 
 
@@ -30,7 +31,12 @@ class TrackedSession(KedroSession):
             raise ParameterError(f"data_dir must be a folder, and {data_dir} is a file.")
         if isinstance(kwargs.get("runner"), ParallelRunner):
             raise ParameterError("Leave out ParallelRunner: each node already uses every core.")
-        with holding(data_dir), mlflow_run(data_dir, names, self.store) as run:
+        with (
+            holding(data_dir),
+            mlflow_run(data_dir, names, self.store) as run,
+            recording(run.log_point),
+        ):
+            loader.check(names)
             self._hook_manager.register(tracking := TrackingHooks(run))
             # An output counts as missing unless its fingerprint matches: see `ReuseHooks`.
             kwargs["only_missing_outputs"] = True

@@ -8,7 +8,7 @@ import json
 import logging
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
@@ -22,7 +22,7 @@ from patent_pipelines.errors import StorageError
 logger = logging.getLogger(__name__)
 
 # Parquet readers skip names that begin with an underscore, so a folder of shards opens as is.
-STAMP = "_stamp.json"
+STAMP, SUMMARY = "_stamp.json", "_summary.json"
 _RUN = "run"
 
 
@@ -39,12 +39,16 @@ def file_digest(path: Path) -> str:
     return digest.hexdigest()
 
 
+def folder_digest(folder: Path, suffixes: Collection[str]) -> str:
+    """Of the files with `suffixes`, at any depth."""
+    files = sorted(path for path in folder.rglob("*") if path.suffix in suffixes and path.is_file())
+    return fingerprint([file_digest(path) for path in files if path.name not in (STAMP, SUMMARY)])
+
+
 @cache
-def code_fingerprint() -> str:
+def code_fingerprint(subpackage: str = "") -> str:
     """Changes with any file of this package, format versions included."""
-    package = Path(__file__).parent
-    files = sorted(p for p in package.rglob("*") if p.suffix in {".py", ".html", ".xml"})
-    return fingerprint([file_digest(path) for path in files])
+    return folder_digest(Path(__file__).parent / subpackage, {".py", ".html", ".xml"})
 
 
 @contextmanager
@@ -100,14 +104,35 @@ def writing(folder: Path, made_from: str = "", resume: bool = False) -> Iterator
 
 
 @contextmanager
-def scratch_in(draft: Path) -> Iterator[Path]:
-    """A folder for large temporary files, on the disk of the results and never among them."""
+def scratch_in(draft: Path, resume: bool = False) -> Iterator[Path]:
+    """A folder for large temporary files, on the disk of the results and never among them.
+
+    With `resume`, a failure leaves it for the next attempt.
+    """
     scratch = draft / ".scratch"
     scratch.mkdir(exist_ok=True)
     try:
         yield scratch
-    finally:
-        shutil.rmtree(scratch)
+    except BaseException:
+        if not resume:
+            shutil.rmtree(scratch)
+        raise
+    shutil.rmtree(scratch)
+
+
+def duplicate(folder: Path, place: Path) -> None:
+    """Give `place` the stored files of `folder`, as hard links where the disk has them."""
+
+    def link(source: str, target: str) -> None:
+        Path(target).unlink(missing_ok=True)
+        try:
+            os.link(source, target)
+        except OSError:
+            shutil.copy2(source, target)
+
+    shutil.copytree(
+        folder, place, ignore=shutil.ignore_patterns(STAMP), copy_function=link, dirs_exist_ok=True
+    )
 
 
 def settled(folder: Path) -> Path:

@@ -4,7 +4,7 @@ from scipy import stats
 
 from patent_pipelines.corpus.split import Target
 from patent_pipelines.evaluation import cpc_study
-from patent_pipelines.evaluation.study_table import PUBLISHED
+from patent_pipelines.evaluation.cpc_tables import PUBLISHED
 from patent_pipelines.features.counted import CountedCorpus
 from tests.builders import corpus_of, patents
 

@@ -25,7 +25,7 @@ def features(tmp_path_factory):
     scheme = scheme_for(SchemeFiles([], []), corpus, "cpc", split.kin_of("test"))
     (folder / "features").mkdir()
     write_training_set(
-        corpus, split, scheme, target, NgramOptions(bigrams=False), True, folder / "features"
+        corpus, split, scheme, target, NgramOptions(bigrams=False), True, None, folder / "features"
     )
     return TrainingSet.load(folder / "features")
 

@@ -84,14 +84,6 @@ def test_only_what_a_change_touches_runs_again(project, demo_documents):
     assert project.metrics()["corpus"]["documents"] == 300
 
 
-@pytest.mark.parametrize("pipeline", ["ipc_subgroup", "ipc_group"])
-def test_the_ipc_pipelines_report_their_level(project, pipeline):
-    project.run("--pipeline", pipeline)
-    level, figures = project.metrics(pipeline)["levels"].popitem()
-    assert (pipeline, project.metrics(pipeline)["model"]["system"]) == (f"ipc_{level}", "ipc")
-    assert figures["r_at_5_per_document"] > figures["r_at_1_per_document"] > 0.4
-
-
 def test_the_paper_environment_runs_the_papers_best_variant(project):
     project.run("--env", "paper")
     model = project.metrics()["model"]
@@ -103,6 +95,7 @@ def test_the_paper_environment_runs_the_papers_best_variant(project):
         "fit": 294,
         "tune": 126,
         "test": 180,
+        "unlabelled": 600,
     }
 
 
@@ -156,6 +149,7 @@ def test_a_scheme_among_the_sources_gives_titles(project):
         ({"source": "unlabelled.parquet"}, "None of the 20 documents of the source has CPC codes"),
         ({"schemes": "empty.parquet"}, "holds no scheme"),
         ({"sorce": "x"}, "Did you mean 'source'"),
+        ({"tree__enabled": False}, "nothing reads the text"),
         ({"level": "subgrop"}, "level cannot be 'subgrop'"),
     ],
 )

@@ -1,11 +1,17 @@
 import numpy as np
+import pytest
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 from patent_pipelines.ranking.base import Validation
 from patent_pipelines.ranking.calibration import Calibration
 from patent_pipelines.ranking.cutoffs import LinearCutoff
-from patent_pipelines.ranking.rankers import GridRanker, StackedRanker, weighted_mean
+from patent_pipelines.ranking.rankers import (
+    GridRanker,
+    StackedRanker,
+    WeightedRanker,
+    weighted_mean,
+)
 from patent_pipelines.scores import Evidence, Scores
 from tests.builders import sparse
 
@@ -73,3 +79,21 @@ def test_calibration_recovers_the_true_chances_and_never_reverses_a_ranking():
         Calibration().fit(ranked, hits).apply(ranked.values), chances, atol=0.02
     )
     assert (np.diff(Calibration().fit(ranked, ~hits).apply(ranked.values)) <= 0).all()
+
+
+def test_the_weighted_sum_follows_precision_and_drops_a_signal_that_harms():
+    labels = np.tile(np.int32([0, 1]), (10, 1))
+    right, wrong, unsure = [0.9, 0.1], [0.4, 0.6], [np.nan, np.nan]
+    signals = np.float32(
+        [
+            [right] * 8 + [wrong] * 2,
+            [wrong] * 2 + [unsure] * 2 + [right] * 6,
+            [right] + [[0.0, 1.0]] * 8 + [[0.0, 9.0]],
+        ]
+    )
+    validation = Validation(
+        Evidence(labels, signals, ("a", "b", "c")), sparse([[1, 0]] * 10), np.zeros(10)
+    )
+    ranker = WeightedRanker().fit(validation)
+    assert ranker.weights_ == pytest.approx(np.array([0.8, 0.75, 0]) / 1.55)
+    assert (ranker.rank(validation.evidence).labels[:, 0] == 0).all()

@@ -1,5 +1,6 @@
 """A corpus on disk: parquet shards that are read a batch at a time."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,14 +14,14 @@ import pyarrow.parquet as pq
 
 from patent_pipelines.corpus.identifiers import publication_keys
 from patent_pipelines.parallel import batched, run_jobs
-from patent_pipelines.storage import read_json
+from patent_pipelines.storage import SUMMARY, read_json
 
 Result = TypeVar("Result")
 
 SHARD_BYTES = 64 << 20
 BATCH_BYTES = 4 << 20
 # Parquet readers skip names that begin with an underscore, so the folder opens as one table.
-SUMMARY, CITED_CODES, REJECTS = "_summary.json", "_cited_codes.parquet", "_rejects.parquet"
+CITED_CODES, REJECTS = "_cited_codes.parquet", "_rejects.parquet"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,17 @@ class Corpus:
 
     def __len__(self) -> int:
         return self.summary["documents"]
+
+    def followed_by(self, other: Self) -> Self:
+        """This corpus with the rows of `other` after its own."""
+        filled = Counter(self.summary["filled"])
+        filled.update(other.summary["filled"])
+        joined = {
+            "documents": len(self) + len(other),
+            "shards": [*self.summary["shards"], *(str(path.resolve()) for path in other._shards)],
+            "filled": dict(filled),
+        }
+        return type(self)(self.folder, self.summary | joined)
 
     def table(self, columns: Sequence[str]) -> pa.Table:
         """Whole columns. For text, use `map`."""

@@ -33,7 +33,7 @@ def survey(corpus: Corpus, fields: Sequence[str]) -> pd.DataFrame:
     frame = table.to_pandas(date_as_object=False)
     frame["key"] = publication_keys(table["id"]).to_pandas()
     texts = pd.concat(
-        corpus.map(lambda batch: _texts(batch, fields), TEXT_FIELDS), ignore_index=True
+        corpus.map(lambda batch: text_marks(batch, fields), TEXT_FIELDS), ignore_index=True
     )
     family = frame.pop("family")
     family = family.mask(family.str.lower().isin(_NO_FAMILY))
@@ -41,23 +41,23 @@ def survey(corpus: Corpus, fields: Sequence[str]) -> pd.DataFrame:
     return frame.assign(size=texts["size"], kin=kin)
 
 
-def _texts(batch: pa.Table, fields: Sequence[str]) -> pd.DataFrame:
+def text_marks(batch: pa.Table, fields: Sequence[str]) -> pd.DataFrame:
     """Digests of a telling abstract and of the start of all that a model would read."""
     starts = [pc.utf8_slice_codeunits(batch[field], 0, 3000).to_pylist() for field in fields]
     abstracts = [
-        _digest(abstract) if abstract and len(abstract) >= TELLING_ABSTRACT else None
+        text_digest(abstract) if abstract and len(abstract) >= TELLING_ABSTRACT else None
         for abstract in batch["abstract"].to_pylist()
     ]
     # Where the abstract is among the fields, equal fields imply an equal abstract.
     read = [
-        None if abstract and "abstract" in fields else _digest("".join(filter(None, texts)))
+        None if abstract and "abstract" in fields else text_digest("".join(filter(None, texts)))
         for abstract, *texts in zip(abstracts, *starts, strict=True)
     ]
     size = sum(pc.binary_length(batch[field]).fill_null(0).to_numpy() for field in fields)
     return pd.DataFrame({"abstract": abstracts, "fields": read, "size": size})
 
 
-def _digest(text: str) -> str | None:
+def text_digest(text: str) -> str | None:
     """Of the letters and digits alone, without case or accents."""
     if not text.isascii():
         text = _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", text))

@@ -52,12 +52,12 @@ def conform(
     """
     invalid = Counter() if invalid is None else invalid
     readers: dict[str, Callable[[pa.Array], pa.Array]] = {
-        "lang": lambda column: pc.utf8_lower(pc.utf8_slice_codeunits(_text(column), 0, 2)),
+        "lang": lambda column: pc.utf8_lower(pc.utf8_slice_codeunits(clean_text(column), 0, 2)),
         "date": _dates,
         "cites": _lists,
         "n_claims": _numbers,
         "n_inventors": _numbers,
-        "split": _splits,
+        "split": clean_splits,
         **{system: partial(_codes, system, invalid) for system in SYSTEMS},
     }
     given = list(
@@ -77,7 +77,7 @@ def conform(
         try:
             column = _arrow(named[0]) if named else pa.nulls(len(table))
             empty = column.null_count == len(column)
-            read = readers.get(field.name, _text)
+            read = readers.get(field.name, clean_text)
             columns[field.name] = pa.nulls(len(column), field.type) if empty else read(column)
         except (pa.ArrowException, ValueError) as error:
             raise InputError(f"The column '{field.name}' cannot be read: {error}") from error
@@ -98,7 +98,7 @@ def _arrow(column: pd.Series | pa.ChunkedArray) -> pa.Array:
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
-def _text(column: pa.Array) -> pa.Array:
+def clean_text(column: pa.Array) -> pa.Array:
     """Trimmed, and null where blank. A list of paragraphs or claims is joined."""
     if _is_list(column):
         cells = column.cast(pa.list_(_TEXT)).to_pylist()
@@ -110,14 +110,14 @@ def _text(column: pa.Array) -> pa.Array:
 
 
 def _numbers(column: pa.Array, kind: pa.DataType = pa.int32()) -> pa.Array:  # noqa: B008
-    floats = column if pa.types.is_floating(column.type) else _text(column).cast(pa.float64())
+    floats = column if pa.types.is_floating(column.type) else clean_text(column).cast(pa.float64())
     return pc.if_else(pc.is_nan(floats), None, floats).cast(kind)
 
 
 def _dates(column: pa.Array) -> pa.Array:
     if pa.types.is_temporal(column.type):
         return column.cast(pa.date32(), safe=False)
-    text = _text(column).to_pandas()
+    text = clean_text(column).to_pandas()
     dates = pd.to_datetime(
         text.str.replace(r"[T ]\d\d:.*", "", regex=True), format="ISO8601", errors="coerce"
     )
@@ -126,8 +126,8 @@ def _dates(column: pa.Array) -> pa.Array:
     return pa.array(dates).cast(pa.date32(), safe=False)
 
 
-def _splits(column: pa.Array) -> pa.Array:
-    names = pc.utf8_lower(_text(column)).to_pylist()
+def clean_splits(column: pa.Array) -> pa.Array:
+    names = pc.utf8_lower(clean_text(column)).to_pylist()
     if unknown := set(names) - {*_SPLITS, None}:
         raise ValueError(f"{min(unknown)!r} is not train, tune or test.")
     return pa.array([_SPLITS.get(name) for name in names], _TEXT)
@@ -142,7 +142,7 @@ def _lists(column: pa.Array, clean: Callable[[str], str | None] = str) -> pa.Arr
     if _is_list(column):
         cells = column.cast(_LIST).to_pylist()
     else:
-        cells = [_BETWEEN_ITEMS.split(cell or "") for cell in _text(column).to_pylist()]
+        cells = [_BETWEEN_ITEMS.split(cell or "") for cell in clean_text(column).to_pylist()]
     lists = []
     for cell in cells:
         items = filter(None, (item.strip(" \t[]'\"") for item in cell or () if item))

@@ -39,10 +39,14 @@ class FolderDataset(AbstractDataset):
         return data if callable(data) else data.save
 
     def load(self) -> Any:
+        return self.read(self.current())
+
+    def current(self) -> Path:
+        """The stored folder, if it is whole and was made from what is expected."""
         if not self._exists():
             state = "was made from other inputs" if settled(self.folder).exists() else "is missing"
             raise StorageError(f"{self.folder} {state}. First run: {self._command}")
-        return self.read(settled(self.folder))
+        return settled(self.folder)
 
     def save(self, data: Any) -> None:
         with writing(self.folder, self._expected or "", self.resumes) as draft:

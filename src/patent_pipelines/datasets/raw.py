@@ -9,7 +9,7 @@ from kedro.io import AbstractDataset, DatasetError
 from kedro_datasets._typing import TablePreview
 
 from patent_pipelines.datasets.folder import table_preview
-from patent_pipelines.sources.files import PatentFiles, SchemeFiles
+from patent_pipelines.sources.files import PairFiles, PatentFiles, SchemeFiles
 
 
 class PatentFilesDataset(AbstractDataset):
@@ -43,3 +43,7 @@ class PatentFilesDataset(AbstractDataset):
 
 class SchemeFilesDataset(PatentFilesDataset):
     files = SchemeFiles
+
+
+class PairFilesDataset(PatentFilesDataset):
+    files = PairFiles

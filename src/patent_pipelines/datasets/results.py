@@ -14,9 +14,12 @@ from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import Split
 from patent_pipelines.datasets.folder import FolderDataset, table_preview
 from patent_pipelines.evaluation.report import Report
+from patent_pipelines.features.extracts import Extracts
 from patent_pipelines.features.training import TrainingSet
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scorers.panel import TrainedScorers
+from patent_pipelines.storage import read_json
+from patent_pipelines.translation.stage import StoredTranslator, Translations
 
 
 class CorpusDataset(FolderDataset):
@@ -42,6 +45,28 @@ class SchemeDataset(FolderDataset):
         return table_preview(self.load().labels[:20].to_pandas())
 
 
+class TranslatorDataset(FolderDataset):
+    read = staticmethod(StoredTranslator.load)
+
+    def preview(self) -> JSONPreview:
+        return JSONPreview(json.dumps(self.load().summary or {"enabled": False}))
+
+
+class TranslationsDataset(FolderDataset):
+    read = staticmethod(Translations.load)
+
+    def preview(self) -> TablePreview:
+        documents = self.load().documents
+        return table_preview(documents.head(20).to_pandas() if len(documents) else pd.DataFrame())
+
+
+class ExtractsDataset(FolderDataset):
+    read = staticmethod(Extracts.load)
+
+    def preview(self) -> TablePreview:
+        return table_preview(next(self.load().file.iter_batches(20)).to_pandas())
+
+
 class FeaturesDataset(FolderDataset):
     read = staticmethod(TrainingSet.load)
 
@@ -50,10 +75,11 @@ class FeaturesDataset(FolderDataset):
 
 
 class ScorersDataset(FolderDataset):
+    resumes = True
     read = staticmethod(TrainedScorers.load)
 
     def preview(self) -> JSONPreview:
-        return JSONPreview(json.dumps(self.load().final.describe()))
+        return JSONPreview(json.dumps(read_json(self.current() / "final" / "scorers.json")))
 
 
 class ClassifierDataset(FolderDataset):
@@ -63,7 +89,7 @@ class ClassifierDataset(FolderDataset):
         return data.write
 
     def preview(self) -> JSONPreview:
-        return JSONPreview(json.dumps(self.load().manifest))
+        return JSONPreview(json.dumps(read_json(self.current() / "manifest.json")))
 
 
 class PredictionsDataset(FolderDataset):

@@ -21,14 +21,19 @@ def citation_coverage(cites: csr_array) -> float:
     return float((np.diff(cites.indptr) > 0).mean())
 
 
-def absences(corpus: Corpus, fields: Sequence[str], coverage: float | None) -> list[str]:
-    """Sentences for the report. `coverage` is None when citations are switched off."""
+def absences(
+    corpus: Corpus, fields: Sequence[str], coverage: float | None, sparse: bool = True
+) -> list[str]:
+    """Sentences for the report. `coverage` is None when citations are switched off.
+
+    Without `sparse` scorers, only the text matters.
+    """
     notes, filled = [], corpus.summary["filled"]
     texts = {
         field: (plural, "the n-grams come from the other fields" if field in fields else "")
         for field, plural in _TEXTS.items()
     }
-    for column, (name, effect) in (texts | _COLUMNS).items():
+    for column, (name, effect) in (texts | _COLUMNS if sparse else texts).items():
         if not filled[column]:
             notes.append(f"The corpus has no {name}" + (f", so {effect}." if effect else "."))
         elif filled[column] < 0.9 * len(corpus):

@@ -59,6 +59,7 @@ VARIANTS = [
 class StudyOptions(Options):
     repeats: int = Field(default=30, ge=2)
     held_share: float = Field(default=0.3, gt=0, lt=1)
+    sao: bool = True
 
 
 def choose_pools(corpus: Corpus, target: Target, test_from: date | None, seed: int) -> Split:

@@ -11,10 +11,13 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from patent_pipelines.corpus.split import PARTS
+from patent_pipelines.evaluation import ipc_tables
+from patent_pipelines.evaluation.cpc_tables import METRICS, PUBLISHED
 from patent_pipelines.evaluation.evaluate import FREQUENCY_BANDS
-from patent_pipelines.evaluation.study_table import METRICS, PUBLISHED
+from patent_pipelines.evaluation.ipc_materials import METHODS
 from patent_pipelines.metrics import RANKS
 from patent_pipelines.storage import read_json, write_json
+from patent_pipelines.translation.options import ROWS
 
 _COLOURS = ["#1f5c99", "#e08a2e", "#5a9e6f"]
 
@@ -33,12 +36,10 @@ class Report:
         plot = _bars(
             list(FREQUENCY_BANDS), recalls, "Recall (%)", "Training documents of the label"
         )
-        return cls(
-            metrics, _render("classifier.html", metrics, plot=plot, parts=PARTS, ranks=RANKS)
-        )
+        return cls(metrics, _render("classifier.html", metrics, plot=plot, ranks=RANKS))
 
     @classmethod
-    def of_study(cls, metrics: dict[str, Any]) -> Self:
+    def of_cpc_study(cls, metrics: dict[str, Any]) -> Self:
         variants = metrics["variants"]
         names = [name.replace(" + ", " +\n").replace(", ", ",\n") for name in variants]
         values, errors = (
@@ -46,7 +47,21 @@ class Report:
         )
         plot = _bars(names, {"this corpus": values}, "Micro-F1 (%)", "Ranking + cut-off", errors)
         return cls(
-            metrics, _render("study.html", metrics, plot=plot, columns=METRICS, published=PUBLISHED)
+            metrics,
+            _render("cpc_study.html", metrics, plot=plot, columns=METRICS, published=PUBLISHED),
+        )
+
+    @classmethod
+    def of_ipc_study(cls, metrics: dict[str, Any]) -> Self:
+        views = ipc_tables.VIEW_TITLES
+        series = {
+            name.rpartition("/")[2] or name: [by_view.get(view, np.nan) for view in views]
+            for name, by_view in metrics["encoders"].items()
+        }
+        plot = _bars(list(views.values()), series, "P@1 (%)", "Field") if series else None
+        titles = {name: method.title for name, method in METHODS.items()} | {"ensemble": "Ensemble"}
+        return cls(
+            metrics, _render("ipc_study.html", metrics, plot=plot, paper=ipc_tables, titles=titles)
         )
 
     def save(self, folder: Path) -> None:
@@ -86,7 +101,7 @@ def _render(template: str, metrics: dict[str, Any], **context: Any) -> str:
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )
     pages.filters |= {"percent": lambda value: f"{100 * value:.1f}", "thousands": "{:,}".format}
-    return pages.get_template(template).render(**metrics, **context)
+    return pages.get_template(template).render(**metrics, **context, parts=PARTS, bleu_rows=ROWS)
 
 
 def _bars(
@@ -108,13 +123,13 @@ def _bars(
             width,
             yerr=None if errors is None else 100 * np.array(errors),
             label=name,
-            color=_COLOURS[number],
+            color=_COLOURS[number % len(_COLOURS)],
         )
         axes.bar_label(bars, fmt="%.0f", fontsize=8, padding=2)
     axes.set_xticks(range(len(groups)), groups)
     axes.set(xlabel=x_label, ylabel=y_label, xlim=(-0.5, len(groups) - 0.5), ylim=(0, 105))
     axes.spines[["top", "right"]].set_visible(False)
-    if len(series) > 1:
+    if errors is None:
         axes.legend(frameon=False, loc="upper left")
     image = io.BytesIO()
     figure.savefig(image, format="svg")

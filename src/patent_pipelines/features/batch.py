@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from patent_pipelines.arrays import load_array, load_matrix
+from patent_pipelines.features.excerpts import Texts
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import Level
 
@@ -20,6 +21,7 @@ class Batch:
 
     `ngrams` is (documents, vocabulary) tf-idf. `cites` is (documents, patents of known codes) and
     `cited_labels` is (those patents, labels). `numbers` is (documents, `NUMBERS`), NaN if unknown.
+    `texts` is for encoders, and absent if there is none.
     """
 
     scheme: Scheme
@@ -27,6 +29,13 @@ class Batch:
     cites: csr_array
     cited_labels: csr_array
     numbers: np.ndarray
+    texts: Texts | None = None
+
+    @property
+    def excerpts(self) -> Texts:
+        if self.texts is None:
+            raise ValueError("These documents were featurised without an excerpter.")
+        return self.texts
 
     def __len__(self) -> int:
         return self.ngrams.shape[0]
@@ -50,5 +59,6 @@ class Examples:
         ngrams, cites, cited_labels, labels = (
             load_matrix(folder / name) for name in ("ngrams", "cites", "cited_labels", "labels")
         )
-        batch = Batch(scheme, ngrams, cites, cited_labels, load_array(folder, "numbers"))
+        numbers = load_array(folder, "numbers")
+        batch = Batch(scheme, ngrams, cites, cited_labels, numbers, Texts.load(folder))
         return cls(batch, labels, levels)

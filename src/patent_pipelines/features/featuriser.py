@@ -10,6 +10,7 @@ import pyarrow as pa
 from patent_pipelines.arrays import load_array, save_arrays
 from patent_pipelines.features.batch import NUMBERS, Batch
 from patent_pipelines.features.cited import CitedCodes
+from patent_pipelines.features.excerpts import EXCERPTER, Excerpter, Texts
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.storage import read_json, write_json
 from patent_pipelines.text.analyser import Analyser
@@ -25,6 +26,7 @@ class Featuriser:
     analyser: Analyser
     vocabulary: Vocabulary
     cited: CitedCodes
+    excerpter: Excerpter | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -35,13 +37,16 @@ class Featuriser:
         selection = [(self.analyser.count(documents), np.arange(len(documents)))]
         (ngrams,) = self.vocabulary.weigh(selection, self.analyser.options.sublinear_tf)
         cites = self.cited.links(documents)
-        return Batch(self.scheme, ngrams, cites, self.cited.labels, numbers_of(documents))
+        texts = Texts(self.excerpter.excerpts(documents)) if self.excerpter else None
+        return Batch(self.scheme, ngrams, cites, self.cited.labels, numbers_of(documents), texts)
 
     def save(self, folder: Path) -> None:
         self.scheme.save(folder / "scheme")
         self.cited.save(folder / "cited")
         write_json(folder / "ngrams" / "analyser.json", self.analyser.model_dump())
         save_arrays(folder / "ngrams", keys=self.vocabulary.keys, idf=self.vocabulary.idf)
+        if self.excerpter:
+            self.excerpter.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -50,6 +55,7 @@ class Featuriser:
             Analyser(**read_json(folder / "ngrams" / "analyser.json")),
             Vocabulary(load_array(folder / "ngrams", "keys"), load_array(folder / "ngrams", "idf")),
             CitedCodes.load(folder / "cited"),
+            Excerpter.load(folder) if (folder / EXCERPTER).exists() else None,
         )
 
 

@@ -1,6 +1,6 @@
 """The features of the `fit` and `tune` parts, stored for the scorers and the ranker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,6 +8,7 @@ from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import TRAINING, Split, Target
 from patent_pipelines.features.batch import Examples
 from patent_pipelines.features.counted import CountedCorpus
+from patent_pipelines.features.extracts import Extracts
 from patent_pipelines.features.featuriser import Featuriser
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import levels_to
@@ -46,6 +47,7 @@ def write_training_set(
     target: Target,
     options: NgramOptions,
     citations: bool,
+    extracts: Extracts | None,
     folder: Path,
 ) -> None:
     fit, tune, both = split.rows("fit"), split.rows("tune"), split.rows(*TRAINING)
@@ -56,6 +58,9 @@ def write_training_set(
         counted.featurise(early, {folder / "fit": fit, folder / "tune": tune})
         final = counted.fit(both, split.kin_of("test"), citations)
         counted.featurise(final, {folder / "both": both})
+    if extracts:
+        extracts.select({folder / "fit": fit, folder / "tune": tune, folder / "both": both})
+        final = replace(final, excerpter=extracts.excerpter)
     final.save(folder)
     summary = {
         "level": target.level,

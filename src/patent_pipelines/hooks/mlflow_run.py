@@ -27,15 +27,19 @@ class Run:
         metrics: Mapping[str, Any] | None = None,
         params: Mapping[str, Any] | None = None,
         tags: Mapping[str, Any] | None = None,
+        step: int = 0,
     ) -> None:
         """Nested mappings become dotted names."""
         now = int(time.time() * 1000)
         self.client.log_batch(
             self.id,
-            [Metric(name, value, now, 0) for name, value in dotted(metrics or {})],
+            [Metric(name, value, now, step) for name, value in dotted(metrics or {})],
             [Param(name, str(value)) for name, value in dotted(params or {})],
             [RunTag(name, str(value)) for name, value in dotted(tags or {})],
         )
+
+    def log_point(self, curve: str, step: int, values: Mapping[str, float]) -> None:
+        self.log({curve: values}, step=step)
 
     def keep(self, folder: Path, name: str) -> None:
         self.client.log_artifacts(self.id, str(folder), name)

@@ -14,6 +14,7 @@ from kedro.pipeline.node import Node
 from patent_pipelines.datasets.results import ClassifierDataset, ReportDataset
 from patent_pipelines.hooks.mlflow_run import Run
 from patent_pipelines.locations import LOCATIONS
+from patent_pipelines.parameters import owner
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +56,10 @@ class TrackingHooks:
         self, run_params: dict[str, Any], pipeline: Pipeline, catalog: DataCatalog
     ) -> None:
         self.started, self._catalog = True, catalog
-        parameters, names = catalog.load("parameters"), run_params["pipeline_names"]
+        parameters, names = (
+            catalog.load("parameters"),
+            sorted(set(map(owner, run_params["pipeline_names"]))),
+        )
         own = {name: parameters[name] for name in names if name in parameters}
         paths = {name: parameters[name] for name in LOCATIONS}
         self._run.log(params=paths | (own.get(names[0], {}) if len(names) == 1 else own))

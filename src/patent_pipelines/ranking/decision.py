@@ -21,7 +21,7 @@ FOLDS = 3
 
 
 class RankingOptions(Options):
-    ranker: Literal["grid", "stacked"] = "grid"
+    ranker: Literal["grid", "weighted", "stacked"] = "grid"
     cutoff: Literal["threshold", "linear", "tree", "selective"] = "threshold"
     candidates: int = Field(default=40, ge=5, le=1000)
 

@@ -1,4 +1,4 @@
-"""The CPC paper's two ways to combine scores (section 4.2)."""
+"""The papers' three ways to combine scores."""
 
 from abc import ABC, abstractmethod
 from itertools import product
@@ -30,7 +30,7 @@ class Ranker(Learned, ABC):
 
 
 class GridRanker(Ranker):
-    """Equation 5: the weighted mean of the signals, with the weights of best micro-F1."""
+    """The CPC paper's equation 5: the weighted mean of the signals that has the best micro-F1."""
 
     def fit(self, validation: Validation, cutoff: Cutoff) -> Self:
         evidence = validation.evidence
@@ -56,6 +56,30 @@ class GridRanker(Ranker):
 
     def combine(self, evidence: Evidence) -> np.ndarray:
         return weighted_mean(evidence, self.weights_)
+
+
+class WeightedRanker(GridRanker):
+    """The French paper's section 4.2: the best signals, weighted in proportion to their P@1.
+
+    It keeps as many of the best as give the best P@1 together. A signal is judged on the
+    documents that have it.
+    """
+
+    def fit(self, validation: Validation, cutoff: Cutoff | None = None) -> Self:
+        evidence = validation.evidence
+        true = look_up(validation.gold, evidence.labels) > 0
+
+        def p_at_1(values: np.ndarray) -> float:
+            rated = (evidence.labels != NO_LABEL) & ~np.isnan(values)
+            first = np.where(rated, values, -np.inf).argmax(axis=1)
+            hits = true[np.arange(len(true)), first][rated.any(axis=1)]
+            return float(hits.mean()) if len(hits) else 0.0
+
+        precisions = np.array(list(map(p_at_1, evidence.signals)))
+        choices = [np.where(precisions >= least, precisions, 0) for least in np.unique(precisions)]
+        choices = [weights / max(weights.sum(), 1e-9) for weights in choices]
+        self.weights_ = max(choices, key=lambda weights: p_at_1(weighted_mean(evidence, weights)))
+        return self
 
 
 def weighted_mean(evidence: Evidence, weights: np.ndarray) -> np.ndarray:
@@ -109,4 +133,8 @@ class StackedRanker(Ranker):
         return expit(margins + weights[..., -1]).astype(np.float32)
 
 
-RANKERS: dict[str, type[Ranker]] = {"grid": GridRanker, "stacked": StackedRanker}
+RANKERS: dict[str, type[Ranker]] = {
+    "grid": GridRanker,
+    "weighted": WeightedRanker,
+    "stacked": StackedRanker,
+}

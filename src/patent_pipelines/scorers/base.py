@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from patent_pipelines.cache import Workspace
 from patent_pipelines.features.batch import Batch, Examples
 from patent_pipelines.scheme.symbols import Level
 from patent_pipelines.scores import Scores
@@ -18,13 +19,21 @@ class Scorer(ABC):
     proposes_its_signal: ClassVar[bool] = False
     """Whether the values of `top` are its only signal, so that they need no second rating."""
 
-    def __init__(self, options: Any, seed: int = 0) -> None:
+    def __init__(self, options: Any, seed: int = 0, workspace: Workspace | None = None) -> None:
         self.options = options
         self.seed = seed
+        self.workspace = workspace or Workspace()
 
     @abstractmethod
     def fit(self, examples: Examples) -> Self:
         """Learn every level of `examples`."""
+
+    def refitted(self, examples: Examples) -> Self:
+        """The scorer for the classifier, once this one has been judged. `examples` are more."""
+        return type(self)(self.options, self.seed, self.workspace).fit(examples)
+
+    def describe(self) -> dict[str, Any]:
+        return {"kind": self.kind, "seed": self.seed, "options": self.options.model_dump()}
 
     @abstractmethod
     def top(self, batch: Batch, level: Level, k: int) -> Scores:

@@ -1,5 +1,6 @@
 """Several named scorers, consulted and stored together."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,22 +9,28 @@ from typing import Self
 import numpy as np
 
 from patent_pipelines.arrays import load_array, save_arrays
+from patent_pipelines.cache import Cache, Workspace
 from patent_pipelines.features.batch import Batch
 from patent_pipelines.features.training import TrainingSet
+from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.options import Options
 from patent_pipelines.scheme.symbols import Level
 from patent_pipelines.scorers.base import Scorer
 from patent_pipelines.scorers.citations import CitationOptions, CitationScorer
 from patent_pipelines.scorers.hierarchy import HierarchyOptions, HierarchyScorer
+from patent_pipelines.scorers.lightxml import LightXMLScorer
 from patent_pipelines.scorers.tree import TreeScorer, TreeScorerOptions
 from patent_pipelines.scores import NO_LABEL, Evidence, Scores, union
-from patent_pipelines.storage import read_json, write_json
+from patent_pipelines.storage import read_json, scratch_in, write_json
 
 KINDS: dict[str, tuple[type[Scorer], type[Options]]] = {
     "tree": (TreeScorer, TreeScorerOptions),
     "hierarchy": (HierarchyScorer, HierarchyOptions),
     "citations": (CitationScorer, CitationOptions),
+    "lightxml": (LightXMLScorer, LightXMLOptions),
 }
+NEURAL = {"lightxml"}
+"""The kinds that read excerpts, and import torch."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +58,7 @@ class Panel:
         return self.rate(batch, level, self.propose(batch, level, k))
 
     def describe(self) -> dict[str, dict]:
-        return {
-            name: {"kind": scorer.kind, "seed": scorer.seed, "options": scorer.options.model_dump()}
-            for name, scorer in self.scorers.items()
-        }
+        return {name: scorer.describe() for name, scorer in self.scorers.items()}
 
     def save(self, folder: Path) -> None:
         write_json(folder / "scorers.json", self.describe())
@@ -85,12 +89,26 @@ class TrainedScorers:
     final: Panel
 
     @classmethod
-    def train(cls, kind: str, features: TrainingSet, options: Options, k: int, seed: int) -> Self:
-        names = [kind] if options.model_dump()["enabled"] else []
-        held_out, final = (
-            Panel({name: KINDS[kind][0](options, seed).fit(examples) for name in names})
-            for examples in (features.fit, features.both)
-        )
+    def write(
+        cls,
+        kind: str,
+        features: TrainingSet,
+        options: Options,
+        k: int,
+        seed: int,
+        cache: Cache,
+        folder: Path,
+    ) -> None:
+        """Train and save. `folder` keeps the checkpoints of an interrupted attempt."""
+        with scratch_in(folder, resume=True) as scratch:
+            scorer = KINDS[kind][0](options, seed, Workspace(cache, scratch))
+            enabled = {kind: scorer} if options.model_dump()["enabled"] else {}
+            cls.train(enabled, features, k).save(folder)
+
+    @classmethod
+    def train(cls, scorers: Mapping[str, Scorer], features: TrainingSet, k: int) -> Self:
+        held_out = Panel({name: scorer.fit(features.fit) for name, scorer in scorers.items()})
+        final = Panel({name: s.refitted(features.both) for name, s in held_out.scorers.items()})
         tune = features.tune
         return cls(
             held_out,
@@ -100,8 +118,9 @@ class TrainedScorers:
 
     def save(self, folder: Path) -> None:
         write_json(folder / "levels.json", list(self.proposals))
-        self.held_out.save(folder / "held_out")
-        self.final.save(folder / "final")
+        for name, panel in {"held_out": self.held_out, "final": self.final}.items():
+            shutil.rmtree(folder / name, ignore_errors=True)  # An interrupted attempt's.
+            panel.save(folder / name)
         for level, proposals in self.proposals.items():
             for name, scores in zip(self.held_out.scorers, proposals, strict=True):
                 save_arrays(folder / "tune" / level / name, **vars(scores))

@@ -1,110 +1,97 @@
-"""A small synthetic week of US grants, so that the pipelines run before there is any data.
+"""Small synthetic files, so that the pipelines run before there is any data.
 
+US grants with CPC codes serve the CPC pipelines, and French patents with IPC codes the IPC ones.
 The symbols are real. The documents are words drawn at random around each symbol's subject, so
 scores on them say nothing about real patents.
 """
 
 import random
 import zipfile
+from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
+from typing import Any
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from jinja2 import Environment, PackageLoader
+
+from patent_pipelines.sources.demo_words import ENGLISH, FRENCH, Wording
 
 DOCUMENTS = 600
 FIRST_NUMBER = 99_000_000  # Far above any number that has been granted.
 
-_SUBJECTS = {
-    "A01B": "soil tractor field implement",
-    "A01B15/02": "plough blade furrow share",
-    "A01B79/02": "sowing fertiliser tillage pass",
-    "A47J": "kitchen beverage food vessel",
-    "A47J31/44": "coffee brewing spout espresso",
-    "A47J37/06": "grill roasting sandwich plate",
-    "A61B": "patient body tissue clinical",
-    "A61B5/00": "diagnostic monitoring physiological wearable",
-    "A61B5/024": "pulse heart rate cardiac",
-    "A61B17/34": "trocar cannula puncture needle",
-    "A61K": "pharmaceutical dose patient composition",
-    "A61K9/20": "tablet excipient granule binder",
-    "A61K9/48": "capsule gelatin shell filling",
-    "B60L": "vehicle electric traction battery",
-    "B60L53/14": "charging plug cable station",
-    "B60L7/10": "regenerative braking recovery deceleration",
-    "B62K": "bicycle rider wheel frame",
-    "B62K15/00": "folding collapsible hinge portable",
-    "B62K21/12": "handlebar stem grip steering",
-    "C02F": "water sewage treatment effluent",
-    "C02F1/44": "osmosis membrane permeate desalination",
-    "C02F3/12": "sludge aeration bacteria basin",
-    "E04B": "building wall panel construction",
-    "E04B1/76": "thermal insulation foam cavity",
-    "E04B1/82": "acoustic sound absorbing noise",
-    "F03D": "wind turbine rotor tower",
-    "F03D1/06": "blade aerofoil hub spar",
-    "F03D7/02": "pitch yaw gust regulation",
-    "G06F": "computer data processor memory",
-    "G06F3/041": "touch screen finger digitiser",
-    "G06F21/31": "authentication password login credential",
-    "H01M": "battery cell electrode electrolyte",
-    "H01M10/052": "lithium accumulator intercalation anode",
-    "H01M10/44": "charging discharging current voltage",
-    "H01M8/10": "fuel hydrogen membrane stack",
-    "H04L": "network packet data transmission",
-    "H04L9/08": "key distribution cryptographic secret",
-    "H04L1/18": "retransmission acknowledgement repeat error",
-}
-_COMMON = """
-housing member portion surface assembly unit element support layer signal sensor controller valve
-channel module material opening connector chamber plate circuit coating frame pump spring shaft
-"""
-_VERBS = ["comprises", "includes", "supports", "is coupled to", "controls", "receives"]
+
+def write_demo(folder: Path) -> list[Path]:
+    """Write the same two files each time, and return their paths."""
+    return [write_us_grants(folder), write_french_patents(folder)]
 
 
-def write_demo(folder: Path, documents: int = DOCUMENTS) -> Path:
-    """Write the same zipped weekly file each time, and return its path."""
-    draw = random.Random(0)
-    words = {
-        symbol: f"{_SUBJECTS[symbol[:4]]} {own}".split()
-        for symbol, own in _SUBJECTS.items()
-        if "/" in symbol
-    }
-    everything = [word for subject in words.values() for word in subject]
+def write_us_grants(folder: Path, documents: int = DOCUMENTS) -> Path:
+    """A zipped weekly file."""
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
     template = templates.get_template("demo_grant.xml")
-    earlier: dict[str, list[int]] = {symbol: [] for symbol in words}
-    grants = []
-    for number in range(FIRST_NUMBER, FIRST_NUMBER + documents):
-        symbols = draw.sample(list(words), draw.choice([1, 1, 1, 2, 2, 3]))
-        own = [word for symbol in [symbols[0], *symbols] for word in words[symbol]]
-        pools = [own, everything, _COMMON.split()]
-        citable = [n for symbol in [*symbols, draw.choice(list(words))] for n in earlier[symbol]]
-        grant = template.render(
-            number=number,
-            date=date(2020, 1, 7) + timedelta(weeks=(number - FIRST_NUMBER) // 10),
-            symbols=symbols,
-            title=f"Synthetic {_phrase(draw, pools)}",
-            abstract=_sentences(draw, pools, 3),
-            claims=_sentences(draw, pools, draw.randint(1, 4)),
-            description=_sentences(draw, pools, 8),
-            cited=draw.sample(citable, min(len(citable), draw.randint(0, 5))),
-            inventors=draw.randint(1, 4),
-        )
-        grants.append(grant)
-        for symbol in symbols:
-            earlier[symbol].append(number)
+    grants = map(template.render, _patents(ENGLISH, documents, date(2020, 1, 7)))
     path = folder / "synthetic_demo.zip"
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("synthetic_demo.xml", "\n".join(grants))
     return path
 
 
-def _phrase(draw: random.Random, pools: list[list[str]]) -> str:
-    return " ".join(draw.choice(pool) for pool in draw.choices(pools, [3, 2, 5], k=2))
-
-
-def _sentences(draw: random.Random, pools: list[list[str]], count: int) -> list[str]:
-    return [
-        f"The {_phrase(draw, pools)} {draw.choice(_VERBS)} the {_phrase(draw, pools)}."
-        for _ in range(count)
+def write_french_patents(folder: Path) -> Path:
+    """A corpus table. It straddles 1 January 2020, where the French paper's test part begins."""
+    rows = [
+        {
+            "id": f"FR{patent['number']}A1",
+            "lang": "fr",
+            "date": patent["date"],
+            "title": patent["title"],
+            "abstract": " ".join(patent["abstract"]),
+            "claims": [f"{n}. {claim}" for n, claim in enumerate(patent["claims"], 1)],
+            "description": patent["description"],
+            "ipc": patent["symbols"],
+            "cites": [f"FR{number}" for number in patent["cited"]],
+            "n_claims": len(patent["claims"]),
+            "n_inventors": patent["inventors"],
+        }
+        for patent in _patents(FRENCH, DOCUMENTS, date(2019, 2, 1))
     ]
+    pq.write_table(pa.Table.from_pylist(rows), path := folder / "synthetic_demo_fr.parquet")
+    return path
+
+
+def _patents(wording: Wording, documents: int, first_day: date) -> Iterator[dict[str, Any]]:
+    draw = random.Random(0)
+    words = {
+        symbol: f"{wording.subjects[symbol[:4]]} {own}".split()
+        for symbol, own in wording.subjects.items()
+        if "/" in symbol
+    }
+    everything = [word for subject in words.values() for word in subject]
+    pools = [[], everything, wording.common.split()]
+
+    def phrase() -> str:
+        return " ".join(draw.choice(pool) for pool in draw.choices(pools, [3, 2, 5], k=2))
+
+    def sentences(count: int) -> list[str]:
+        form, verbs = wording.sentence, wording.verbs
+        return [form.format(phrase(), draw.choice(verbs), phrase()) for _ in range(count)]
+
+    earlier: dict[str, list[int]] = {symbol: [] for symbol in words}
+    for number in range(FIRST_NUMBER, FIRST_NUMBER + documents):
+        symbols = draw.sample(list(words), draw.choice([1, 1, 1, 2, 2, 3]))
+        pools[0] = [word for symbol in [symbols[0], *symbols] for word in words[symbol]]
+        citable = [n for symbol in [*symbols, draw.choice(list(words))] for n in earlier[symbol]]
+        yield {
+            "number": number,
+            "date": first_day + timedelta(weeks=(number - FIRST_NUMBER) // 10),
+            "symbols": symbols,
+            "title": wording.title.format(phrase()),
+            "abstract": sentences(3),
+            "claims": sentences(draw.randint(1, 4)),
+            "description": sentences(8),
+            "cited": draw.sample(citable, min(len(citable), draw.randint(0, 5))),
+            "inventors": draw.randint(1, 4),
+        }
+        for symbol in symbols:
+            earlier[symbol].append(number)

@@ -11,9 +11,6 @@
 <country>US</country><doc-number>{{ number }}</doc-number><kind>B2</kind><date>{{ date.strftime("%Y%m%d") }}</date>
 </document-id></publication-reference>
 <application-reference appl-type="utility"/>
-<classifications-ipcr>
-{% for symbol in symbols %}<classification-ipcr>{{ parts(symbol, loop.first) }}</classification-ipcr>{% endfor %}
-</classifications-ipcr>
 <classifications-cpc>
 <main-cpc><classification-cpc>{{ parts(symbols[0], true) }}</classification-cpc></main-cpc>
 <further-cpc>{% for symbol in symbols[1:] %}<classification-cpc>{{ parts(symbol, false) }}</classification-cpc>{% endfor %}</further-cpc>

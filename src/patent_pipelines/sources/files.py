@@ -9,8 +9,10 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from patent_pipelines.corpus.schema import column_name
 from patent_pipelines.errors import InputError
 from patent_pipelines.scheme.published import COLUMNS
+from patent_pipelines.sources.pairs import REQUIRED
 from patent_pipelines.sources.table import partition_of
 from patent_pipelines.storage import file_digest, fingerprint, is_data_dir
 
@@ -43,10 +45,16 @@ class PatentFiles:
         cited = {p for p in [*beside, *files["source"], *files["extra"]] if _is_cited_codes(p)}
         patents = {}
         for name, paths in files.items():
-            patents[name] = [path for path in paths if path not in cited and not _is_scheme(path)]
+            patents[name] = [
+                path
+                for path in paths
+                if path not in cited and not _is_scheme(path) and not _is_pairs(path)
+            ]
             if paths and not patents[name]:
                 where = extra if name == "extra" else source or default
-                raise InputError(f"{where} holds only schemes or cited codes, and no patents.")
+                raise InputError(
+                    f"{where} holds only schemes, pairs or cited codes, and no patents."
+                )
         if patents["extra"] and not patents["source"]:
             raise InputError(f"extra needs a source to tune and test on, and {default} is empty.")
         return cls(patents["source"], patents["extra"], sorted(cited))
@@ -81,6 +89,28 @@ class SchemeFiles:
 
     def listing(self) -> dict[str, list[Path]]:
         return {"schemes": self.given, "source": self.in_source}
+
+
+@dataclass(frozen=True)
+class PairFiles:
+    """The English-French tables in `pairs` or, without it, among the source's files."""
+
+    paths: list[Path]
+
+    @classmethod
+    def find(cls, pairs: Path | None, source: Path | None, default: Path) -> Self:
+        files = _given("pairs", pairs) if pairs else _source_files(source, default)
+        found = list(filter(_is_pairs, files))
+        if pairs and not found:
+            raise InputError(f"{pairs} holds no pairs: a parquet table with the columns en and fr.")
+        return cls(found)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return _fingerprint(self.paths)
+
+    def listing(self) -> dict[str, list[Path]]:
+        return {"pairs": self.paths}
 
 
 def _fingerprint(*groups: list[Path]) -> str:
@@ -118,7 +148,15 @@ def _is_cited_codes(path: Path) -> bool:
 
 
 def _is_scheme(path: Path) -> bool:
+    return set(_columns(path)) >= COLUMNS
+
+
+def _is_pairs(path: Path) -> bool:
+    return set(map(column_name, _columns(path))) >= REQUIRED
+
+
+def _columns(path: Path) -> list[str]:
     try:
-        return set(pq.read_schema(path).names) >= COLUMNS
+        return pq.read_schema(path).names
     except pa.ArrowInvalid:
-        return False
+        return []

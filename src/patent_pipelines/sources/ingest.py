@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from patent_pipelines.corpus.corpus import CITED_CODES, REJECTS, SUMMARY, write_shards
+from patent_pipelines.corpus.corpus import CITED_CODES, REJECTS, write_shards
 from patent_pipelines.corpus.schema import SCHEMA, SYNTHETIC
 from patent_pipelines.errors import InputError
 from patent_pipelines.sources import table, uspto_ice, xml
@@ -20,7 +20,7 @@ from patent_pipelines.sources.demo import write_demo
 from patent_pipelines.sources.files import PatentFiles
 from patent_pipelines.sources.reading import Reading
 from patent_pipelines.sources.repeats import Repeats
-from patent_pipelines.storage import scratch_in, write_json
+from patent_pipelines.storage import SUMMARY, scratch_in, write_json
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def ingest(files: PatentFiles, folder: Path) -> None:
     tally = _Tally()
     with scratch_in(folder) as scratch:
         demo = {} if files.source else {"origin": SYNTHETIC}
-        source = files.source or [write_demo(scratch)]
+        source = files.source or write_demo(scratch)
         inputs = [(path, demo) for path in reversed(source)]
         inputs += [(path, {"split": "extra"}) for path in reversed(files.extra)]
         # The first copy of a document is kept, so later names (re-issued weeks) are read first.

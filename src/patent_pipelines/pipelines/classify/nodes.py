@@ -1,34 +1,32 @@
 from collections.abc import Callable
-from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from patent_pipelines.cache import NO_CACHE, Cache
 from patent_pipelines.classifier import Classifier
 from patent_pipelines.corpus.corpus import Corpus
-from patent_pipelines.corpus.split import Split, SplitOptions, Target, candidates, divide
+from patent_pipelines.corpus.split import TRAINING, Split, Target
 from patent_pipelines.evaluation.evaluate import evaluate
 from patent_pipelines.evaluation.report import Report
+from patent_pipelines.features.excerpts import Excerpter, ExtractionOptions
+from patent_pipelines.features.extracts import Extracts
 from patent_pipelines.features.training import TrainingSet, write_training_set
 from patent_pipelines.ranking.decision import RankingOptions
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scorers.panel import KINDS, TrainedScorers
-from patent_pipelines.sources.files import SchemeFiles
-from patent_pipelines.sources.schemes import scheme_for
 from patent_pipelines.text.analyser import NgramOptions
+from patent_pipelines.translation.stage import Translations
 
 
-def split_corpus(
-    corpus: Corpus, target: Target, options: SplitOptions, test_from: date | None, seed: int
-) -> Split:
-    return divide(candidates(corpus, target), options, test_from, seed)
-
-
-def build_scheme(files: SchemeFiles, corpus: Corpus, split: Split, target: Target) -> Scheme:
-    """The labels: the published scheme and every known code, but none that only test shows."""
-    return scheme_for(files, corpus, target.system, split.kin_of("test"))
+def extract(
+    corpus: Corpus, translations: Translations, target: Target, options: ExtractionOptions
+) -> Callable[[Path], object]:
+    corpus, split = translations.joined(corpus)
+    excerpter, extra = Excerpter(fields=target.fields, options=options), split.documents.extra
+    return partial(Extracts.write, excerpter, corpus, split.rows(*TRAINING), extra.to_numpy())
 
 
 def featurise(
@@ -38,13 +36,18 @@ def featurise(
     target: Target,
     options: NgramOptions,
     citations: bool,
+    translations: Translations | None = None,
+    extracts: Extracts | None = None,
 ) -> Callable[[Path], None]:
-    return partial(write_training_set, corpus, split, scheme, target, options, citations)
+    corpus, split = translations.joined(corpus) if translations else (corpus, split)
+    return partial(write_training_set, corpus, split, scheme, target, options, citations, extracts)
 
 
-def scorer_training(kind: str) -> Callable[..., TrainedScorers]:
-    def train(features: TrainingSet, options: Any, candidates: int, seed: int) -> TrainedScorers:
-        return TrainedScorers.train(kind, features, options, candidates, seed)
+def scorer_training(kind: str) -> Callable[..., Callable[[Path], None]]:
+    def train(
+        features: TrainingSet, options: Any, candidates: int, seed: int, cache: Cache = NO_CACHE
+    ) -> Callable[[Path], None]:
+        return partial(TrainedScorers.write, kind, features, options, candidates, seed, cache)
 
     train.__annotations__["options"] = KINDS[kind][1]  # Kedro builds parameters by annotation.
     return train
@@ -56,5 +59,14 @@ def learn_ranking(
     return Classifier.assemble(features, scorers, options)
 
 
-def report(predictions: pa.Table, classifier: Classifier, corpus: Corpus, split: Split) -> Report:
-    return Report.of_classifier(evaluate(predictions, classifier, corpus, split))
+def report(
+    predictions: pa.Table,
+    classifier: Classifier,
+    corpus: Corpus,
+    split: Split,
+    translations: Translations | None = None,
+) -> Report:
+    corpus, split = translations.joined(corpus) if translations else (corpus, split)
+    translator = translations.documents.summary["translator"] if translations else {}
+    metrics = evaluate(predictions, classifier, corpus, split)
+    return Report.of_classifier(metrics | {"translator": translator})

@@ -2,41 +2,43 @@ from kedro.pipeline import Node, Pipeline
 
 from patent_pipelines.evaluation.evaluate import predict_test
 from patent_pipelines.pipelines.classify import nodes
+from patent_pipelines.pipelines.prepare.pipeline import preparation
 from patent_pipelines.pipelines.scope import scoped
-from patent_pipelines.scorers.panel import KINDS
+from patent_pipelines.scorers.panel import KINDS, NEURAL
 
 
-def classification_pipeline(name: str) -> Pipeline:
-    """One node per kind of scorer, whose output is empty when that kind is switched off."""
-    split = ["corpus", "params:target", "params:split", "params:test_from", "params:seed"]
-    scheme = ["scheme_files", "corpus", "split", "params:target"]
-    features = [
-        "corpus",
-        "split",
-        "scheme",
-        "params:target",
-        "params:ngrams",
-        "params:citations.enabled",
-    ]
+def classification_pipeline(name: str, neural: bool) -> Pipeline:
+    """One node per kind of scorer, whose output is empty when that kind is switched off.
+
+    Each node is tagged with its stage. Without `neural` ones, the first stage is `features`.
+    """
+    translations, extracts = (["translations"], ["extracts"]) if neural else ([], [])
+    settings = ["params:target", "params:ngrams", "params:citations.enabled"]
+    features = ["corpus", "split", "scheme", *settings, *translations, *extracts]
+    extraction = ["corpus", "translations", "params:target", "params:extraction"]
     scorers = [
         Node(
             nodes.scorer_training(kind),
-            ["features", f"params:{kind}", "params:ranking.candidates", "params:seed"],
+            ["features", f"params:{kind}", "params:ranking.candidates", "params:seed"]
+            + ["cache"] * (kind in NEURAL),
             f"{kind}_scorers",
             name=f"train_{kind}",
-            tags="scorers",
+            tags=kind if kind in NEURAL else "ensemble",
         )
         for kind in KINDS
+        if neural or kind not in NEURAL
     ]
     ranking = ["features", "params:ranking", *(node.outputs[0] for node in scorers)]
     tested = ["classifier", "corpus", "split"]
+    judged = ["predictions", *tested, *translations]
+    first, second = ("translate", "lightxml") if neural else ("features", "features")
     steps = [
-        Node(nodes.split_corpus, split, "split", name="split_corpus", tags="features"),
-        Node(nodes.build_scheme, scheme, "scheme", name="build_scheme", tags="features"),
-        Node(nodes.featurise, features, "features", name="featurise", tags="features"),
+        *(node.tag(first) for node in preparation(neural)),
+        *[Node(nodes.extract, extraction, "extracts", name="extract", tags="extract")] * neural,
+        Node(nodes.featurise, features, "features", name="featurise", tags=second),
         *scorers,
         Node(nodes.learn_ranking, ranking, "classifier", name="learn_ranking", tags="ensemble"),
         Node(predict_test, tested, "predictions", name="predict_test", tags="evaluation"),
-        Node(nodes.report, ["predictions", *tested], "report", name="evaluate", tags="evaluation"),
+        Node(nodes.report, judged, "report", name="evaluate", tags="evaluation"),
     ]
     return scoped(name, steps)

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -6,14 +7,24 @@ import pandas as pd
 
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import Split, Target
-from patent_pipelines.evaluation.cpc_study import CpcStudy, StudyOptions
+from patent_pipelines.evaluation.cpc_study import CpcStudy, StudyOptions, choose_pools
+from patent_pipelines.evaluation.cpc_tables import summarise
+from patent_pipelines.evaluation.paper_counts import log_counts
 from patent_pipelines.evaluation.report import Report
-from patent_pipelines.evaluation.study_table import summarise
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scorers.hierarchy import HierarchyOptions
 from patent_pipelines.sources.files import SchemeFiles
 from patent_pipelines.sources.schemes import scheme_for
 from patent_pipelines.text.analyser import NgramOptions
+
+
+def divide_into_pools(
+    corpus: Corpus, target: Target, test_from: date | None, seed: int, beside_paper: bool
+) -> Split:
+    pools = choose_pools(corpus, target, test_from, seed)
+    if beside_paper:
+        log_counts(corpus, pools, target)
+    return pools
 
 
 def list_labels(files: SchemeFiles, corpus: Corpus, target: Target) -> Scheme:
@@ -38,4 +49,4 @@ def run_repeats(
 
 
 def tabulate(cells: pd.DataFrame, corpus: Corpus, pools: Split, target: Target) -> Report:
-    return Report.of_study(summarise(cells, corpus, pools, target))
+    return Report.of_cpc_study(summarise(cells, corpus, pools, target))

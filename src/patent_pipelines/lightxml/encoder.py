@@ -1,0 +1,119 @@
+"""A pretrained encoder, and the vector that it gives a text."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import AddedToken, AutoModel
+from xxhash import xxh3_128
+
+from patent_pipelines.cache import Cache
+from patent_pipelines.errors import InputError
+from patent_pipelines.neural.batches import padded, sorted_batches
+from patent_pipelines.neural.device import ONE_AT_A_TIME, device, on_gpu, precision
+from patent_pipelines.neural.pretrained import add_tokens, load_pretrained, save_pretrained
+from patent_pipelines.parallel import spans
+from patent_pipelines.storage import duplicate
+
+LAYERS = 5
+LENGTH_STEP = 16
+"""Batches are padded to a multiple of this: kernels and CUDA graphs are made for each shape."""
+_CHARACTERS_PER_TOKEN = 12
+
+
+class Encoder:
+    """It trains in float32 until `freeze`, after which it has a `fingerprint` and can be saved."""
+
+    def __init__(self, model: Any, tokenizer: Any, max_length: int) -> None:
+        self.model, self.tokenizer = model, tokenizer
+        positions = getattr(model.config, "max_position_embeddings", max_length)
+        # RoBERTa's first two positions are reserved.
+        self.max_length = min(max_length, positions - 2 * (positions % 8 == 2))
+        self.fingerprint = ""
+        self._stored: Path | None = None
+
+    @classmethod
+    def fetch(cls, name: str, max_length: int, words: Sequence[str] = ()) -> Self:
+        """Each of `words` that the tokenizer would cut up becomes one token."""
+        model, tokenizer = load_pretrained(AutoModel, name)
+        if model.config.is_encoder_decoder or tokenizer.pad_token_id is None:
+            raise InputError(f"{name} is not an encoder of the kind of BERT.")
+        cut_up = [word for word in words if len(tokenizer.tokenize(f" {word}")) > 1]
+        tokens = {word: AddedToken(word, single_word=True, lstrip=True) for word in cut_up}
+        add_tokens(model, tokenizer, tokens)
+        return cls(model, tokenizer, max_length)
+
+    @property
+    def width(self) -> int:
+        """Of `pool`."""
+        config = self.model.config
+        return config.hidden_size * (min(LAYERS, config.num_hidden_layers + 1) + 1)
+
+    def tokens(self, texts: Sequence[str]) -> list[np.ndarray]:
+        found, longest = [], self.max_length * _CHARACTERS_PER_TOKEN
+        for span in spans(len(texts), 4096):
+            starts = [text[:longest] for text in texts[span]]
+            cut = self.tokenizer(starts, truncation=True, max_length=self.max_length).input_ids
+            found += [np.array(ids, np.int32) for ids in cut]
+        return found
+
+    def padded(self, tokens: Sequence[np.ndarray]) -> Tensor:
+        width = -(-max(map(len, tokens)) // LENGTH_STEP) * LENGTH_STEP
+        return padded(tokens, self.tokenizer.pad_token_id, min(width, self.max_length))
+
+    def pool(self, ids: Tensor) -> Tensor:
+        """(texts, width): the last five layers' first tokens, then the last layer's mean token."""
+        mask = ids != self.tokenizer.pad_token_id
+        layers = self.model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        mean = (layers[-1] * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
+        return torch.cat([*(layer[:, 0] for layer in layers[-LAYERS:]), mean], dim=1)
+
+    @torch.no_grad()
+    def encode(self, tokens: Sequence[np.ndarray]) -> np.ndarray:
+        """`pool` of any number of texts, in float16."""
+        vectors = np.empty((len(tokens), self.width), np.float16)
+        for rows in sorted_batches(list(map(len, tokens)), 256 if on_gpu() else 16):
+            ids = self.padded([tokens[row] for row in rows]).to(device())
+            vectors[rows] = self.pool(ids).clamp(-6e4, 6e4).half().cpu().numpy()
+        return vectors
+
+    def vectors(self, texts: Sequence[str], cache: Cache) -> np.ndarray:
+        def compute(new: list[str]) -> Iterator[bytes]:
+            with ONE_AT_A_TIME:
+                return map(np.ndarray.tobytes, self.encode(self.tokens(new)))
+
+        name, shard = f"vectors-{self.fingerprint}-{self.max_length}", 8192 if on_gpu() else 512
+        stored = bytearray().join(cache.through(name, texts, compute, "Encoding", shard))
+        return np.frombuffer(stored, np.float16).reshape(len(texts), self.width)
+
+    def freeze(self) -> Self:
+        """Round the weights to bfloat16, as they are stored, so that a reload changes nothing."""
+        digest = xxh3_128(str(sorted(self.tokenizer.get_added_vocab().items())).encode())
+        for name, weight in self.model.bfloat16().cpu().named_parameters():
+            if "pooler" not in name:  # It is unused, and random where a checkpoint lacks it.
+                digest.update(weight.detach().contiguous().view(torch.int16).numpy())
+        self.fingerprint = digest.hexdigest()
+        self.model.to(device(), precision()).eval().requires_grad_(False)
+        return self
+
+    def save(self, parent: Path) -> None:
+        """Into a folder named by the fingerprint: as links to an earlier copy, if possible."""
+        folder = parent / self.fingerprint
+        if folder.exists():
+            return
+        if self._stored and self._stored.exists():
+            duplicate(self._stored, folder)
+        else:
+            weights = {name: weight.bfloat16() for name, weight in self.model.state_dict().items()}
+            save_pretrained(self.model, self.tokenizer, folder, weights)
+        self._stored = folder
+
+    @classmethod
+    def load(cls, folder: Path, max_length: int) -> Self:
+        encoder = cls(*load_pretrained(AutoModel, folder, precision()), max_length)
+        encoder.model.to(device()).eval().requires_grad_(False)
+        encoder.fingerprint, encoder._stored = folder.name, folder
+        return encoder

@@ -1,0 +1,32 @@
+"""The LightXML parameters, which can be read without importing torch."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from patent_pipelines.options import Joined, Options
+
+ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+class LightXMLOptions(Options):
+    """None leaves a choice to the corpus, the device or `fine_tune`."""
+
+    enabled: bool = True
+    encoders: Joined[str] | None = Field(default=None, min_length=1)
+    fine_tune: bool | None = None
+    mode: Literal["flat", "rank"] | None = None
+    max_length: int = Field(default=128, ge=8, le=512)
+    epochs: int | None = Field(default=None, ge=1)
+    batch_size: int | None = Field(default=None, ge=1)
+    learning_rate: float = Field(default=1e-4, gt=0)
+    head_learning_rate: float | None = Field(default=None, gt=0)
+    dropout: float = Field(default=0.5, ge=0, lt=1)
+    average_from: int | None = Field(default=3, ge=1)
+    plain: bool = False
+    cluster_size: int = Field(default=100, ge=10)
+    clusters_recalled: int = Field(default=10, ge=1)
+    hidden: int = Field(default=300, ge=1)
+    oversample: bool = False
+    new_words: int = Field(default=0, ge=0)

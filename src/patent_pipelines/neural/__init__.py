@@ -1,0 +1,1 @@
+"""What LightXML and the translator share. Importing a module of this package imports torch."""

@@ -1,0 +1,67 @@
+"""Hugging Face models, by name or folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AddedToken, AutoTokenizer
+from transformers.utils import logging as transformers_logging
+
+from patent_pipelines.errors import InputError
+from patent_pipelines.storage import folder_digest
+
+transformers_logging.set_verbosity_error()
+transformers_logging.disable_progress_bar()
+
+
+def load_pretrained(
+    kind: Any, name: str | Path, dtype: torch.dtype = torch.float32, **settings: Any
+) -> tuple[Any, Any]:
+    """A model of the auto class `kind`, and its tokenizer. No code of theirs is run."""
+
+    def load(offline: bool) -> tuple[Any, Any]:
+        safely = {"local_files_only": offline, "trust_remote_code": False}
+        model = kind.from_pretrained(name, dtype=dtype, **safely, **settings)
+        tokenizer = AutoTokenizer.from_pretrained(name, **safely)
+        # Without its files, a tokenizer loads all the same, and knows no word.
+        if tokenizer.unk_token_id in tokenizer.encode("a"):
+            raise ValueError("Its tokenizer is missing.")
+        return model, tokenizer
+
+    try:
+        try:
+            return load(offline=True)  # A model that is at hand costs no request.
+        except (OSError, ValueError):
+            return load(offline=False)
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise InputError(
+            f"Cannot load the model {name}: give a Hugging Face name or a model's folder. {reason}"
+        ) from error
+
+
+def add_tokens(model: Any, tokenizer: Any, tokens: Mapping[str, AddedToken]) -> None:
+    """Each of `tokens` starts as the mean embedding of the text that it is listed under."""
+    new = {
+        text: token
+        for text, token in tokens.items()
+        if token.content not in tokenizer.get_added_vocab()
+    }
+    pieces = [tokenizer.encode(text, add_special_tokens=False) for text in new]
+    tokenizer.add_tokens(list(new.values()))
+    if len(tokenizer) > model.get_input_embeddings().num_embeddings:
+        model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    table = model.get_input_embeddings().weight.data
+    for token, ids in zip(new.values(), pieces, strict=True):
+        table[tokenizer.convert_tokens_to_ids(token.content)] = table[ids].mean(dim=0)
+
+
+def save_pretrained(model: Any, tokenizer: Any, folder: Path, weights: Any = None) -> None:
+    model.save_pretrained(folder, state_dict=weights)
+    tokenizer.save_pretrained(folder)
+
+
+def model_fingerprint(folder: Path) -> str:
+    """Of the weights that `save_pretrained` wrote."""
+    return folder_digest(folder, {".safetensors"})

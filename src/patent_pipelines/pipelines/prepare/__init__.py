@@ -1,0 +1,1 @@
+"""Corpus → split, labels and translations: the start of classifiers and of `ipc_study`."""

@@ -1,0 +1,58 @@
+"""Tell the user how long work will take, and pass its curves to whoever records them."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+logger = logging.getLogger(__name__)
+
+Recorder = Callable[[str, int, Mapping[str, float]], None]
+FIRST_ESTIMATE_SECONDS, LONGEST_SILENCE_SECONDS = 5, 300
+
+_recorders: list[Recorder] = []
+
+
+class Progress:
+    """Logs an estimate after a few seconds, then ever less often. Quick work logs nothing.
+
+    The first `slow_start` units, which set things up, do not count towards the estimate.
+    """
+
+    def __init__(self, title: str, total: int, unit: str, done: int, slow_start: int = 0) -> None:
+        self._title, self._total, self._unit = title, total, unit
+        self._done, self._done_before = done, done + slow_start
+        self._began = time.monotonic()
+        self._next: float = FIRST_ESTIMATE_SECONDS
+
+    def advance(self, count: int = 1) -> None:
+        self._done += count
+        if self._done <= self._done_before:
+            self._began = time.monotonic()
+        elapsed = time.monotonic() - self._began
+        if elapsed >= self._next and self._done < self._total:
+            left = elapsed * (self._total - self._done) / (self._done - self._done_before)
+            counts = f"{self._done:,} of {self._total:,} {self._unit}"
+            logger.info("%s: %s, about %s left.", self._title, counts, duration(left))
+            self._next = elapsed + min(max(20, elapsed / 2), LONGEST_SILENCE_SECONDS)
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("hours", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"
+
+
+def record(curve: str, step: int, values: Mapping[str, float]) -> None:
+    for recorder in _recorders:
+        recorder(curve, step, values)
+
+
+@contextmanager
+def recording(recorder: Recorder) -> Iterator[None]:
+    _recorders.append(recorder)
+    try:
+        yield
+    finally:
+        _recorders.remove(recorder)

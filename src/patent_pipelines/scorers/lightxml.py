@@ -1,0 +1,72 @@
+"""LightXML as a scorer, with one signal for each field that it has learned."""
+
+from copy import copy
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from patent_pipelines.errors import InputError
+from patent_pipelines.features.batch import Batch, Examples
+from patent_pipelines.lightxml.options import LightXMLOptions
+from patent_pipelines.scheme.symbols import Level
+from patent_pipelines.scorers.base import Scorer
+from patent_pipelines.scores import Scores, union
+from patent_pipelines.storage import read_json, write_json
+
+
+class LightXMLScorer(Scorer):
+    """torch is imported only by `fit` and `load`."""
+
+    kind = "lightxml"
+    options: LightXMLOptions
+
+    def fit(self, examples: Examples) -> Self:
+        from patent_pipelines.lightxml.school import School
+
+        self._school = School(self.options, self.seed, self.workspace)
+        taught = (self._school.teach(examples, view) for view in examples.batch.excerpts.views)
+        self.committees_, self.fine_tuned_ = list(filter(None, taught)), self._school.fine_tunes
+        if not self.committees_:
+            raise InputError(
+                "Too few training documents share a field for LightXML to learn it. "
+                "Add documents, or give lightxml.enabled=false."
+            )
+        return self
+
+    def refitted(self, examples: Examples) -> Self:
+        final = copy(self)
+        final.committees_ = [self._school.refit(each, examples) for each in self.committees_]
+        return final
+
+    def top(self, batch: Batch, level: Level, k: int) -> Scores:
+        """By the best of the fields' scores."""
+        proposals = [each.top(batch.excerpts, level, k) for each in self.committees_]
+        labels = np.pad(union(proposals), ((0, 0), (0, k)), constant_values=-1)
+        return Scores(labels, np.fmax.reduce([own.at(labels) for own in proposals])).top(k)
+
+    def score(self, batch: Batch, level: Level, candidates: np.ndarray) -> dict[str, np.ndarray]:
+        return {
+            f"lightxml_{each.view}": each.score(batch.excerpts, level, candidates)
+            for each in self.committees_
+        }
+
+    def describe(self) -> dict[str, Any]:
+        models = {
+            each.view: {member.name: {"epochs": member.epoch} for member in each.members}
+            for each in self.committees_
+        }
+        return super().describe() | {"fine_tuned": self.fine_tuned_, "models": models}
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "lightxml.json", self.describe())
+        for each in self.committees_:
+            each.save(folder)
+
+    def load(self, folder: Path, levels: tuple[Level, ...]) -> Self:
+        from patent_pipelines.lightxml.committee import Committee
+
+        stored = read_json(folder / "lightxml.json")
+        self.committees_ = Committee.load_all(folder, list(stored["models"]), self.options)
+        self.fine_tuned_ = stored["fine_tuned"]
+        return self

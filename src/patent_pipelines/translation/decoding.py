@@ -1,0 +1,77 @@
+"""Greedy decoding: CTranslate2 in int8 on a CPU, transformers in large batches on a GPU."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModelForSeq2SeqLM
+
+from patent_pipelines.neural.batches import padded, sorted_batches
+from patent_pipelines.neural.device import device, on_gpu, precision
+from patent_pipelines.neural.pretrained import load_pretrained
+from patent_pipelines.parallel import run_jobs, workers
+
+Decoder = Callable[[list[list[int]]], list[list[int]]]
+"""From the token ids of prompts to those of their translations."""
+
+
+def fastest_decoder(folder: Path, tokenizer: Any, scratch: Path) -> Decoder:
+    # CTranslate2's wheels need another CUDA release than torch's.
+    if on_gpu():
+        model, _ = load_pretrained(AutoModelForSeq2SeqLM, folder)
+        return generate_decoder(model.to(device(), precision()), 512)
+    return ctranslate_decoder(folder, tokenizer, scratch)
+
+
+def ctranslate_decoder(folder: Path, tokenizer: Any, scratch: Path) -> Decoder:
+    from ctranslate2 import Translator
+    from ctranslate2.converters import TransformersConverter
+
+    converted = TransformersConverter(str(folder)).convert(
+        str(scratch / "ctranslate"), quantization="int8", force=True
+    )
+    engine = Translator(converted, inter_threads=workers(), intra_threads=1)
+
+    def decode_batch(prompts: list[list[int]]) -> list[list[int]]:
+        tokens = list(map(tokenizer.convert_ids_to_tokens, prompts))
+        results = engine.translate_batch(
+            tokens, beam_size=1, max_input_length=0, max_decoding_length=_longest_answer(prompts)
+        )
+        return [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
+
+    return _in_batches(decode_batch, 32, run_jobs)
+
+
+def generate_decoder(model: Any, batch_size: int) -> Decoder:
+    @torch.inference_mode()
+    def decode_batch(prompts: list[list[int]]) -> list[list[int]]:
+        pad, end = model.config.pad_token_id, model.config.eos_token_id
+        ids = padded(prompts, pad).to(model.device)
+        answers = model.generate(
+            ids,
+            attention_mask=ids != pad,
+            num_beams=1,
+            do_sample=False,
+            max_new_tokens=_longest_answer(prompts),
+        )
+        return [[token for token in row if token not in (pad, end)] for row in answers.tolist()]
+
+    return _in_batches(decode_batch, batch_size, map)
+
+
+def _in_batches(decode_batch: Decoder, size: int, run: Callable) -> Decoder:
+    def decode(prompts: list[list[int]]) -> list[list[int]]:
+        batches = sorted_batches(list(map(len, prompts)), size)
+        answers: dict[int, list[int]] = {}
+        decoded = run(decode_batch, ([prompts[row] for row in rows] for rows in batches))
+        for rows, found in zip(batches, decoded, strict=True):
+            answers.update(zip(rows.tolist(), found, strict=True))
+        return [answers[row] for row in range(len(prompts))]
+
+    return decode
+
+
+def _longest_answer(prompts: list[list[int]]) -> int:
+    """French takes about 1.5 of T5's tokens for each English one. Far more is a loop."""
+    return 3 * max(map(len, prompts)) + 10

@@ -1,0 +1,174 @@
+"""The translator and the translated `extra` documents, as stored results. Off, they are empty."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from patent_pipelines.cache import Cache
+from patent_pipelines.corpus.corpus import Corpus, write_shards
+from patent_pipelines.corpus.relatives import text_marks
+from patent_pipelines.corpus.schema import SCHEMA, TEXT_FIELDS
+from patent_pipelines.corpus.split import TRAINING, Split, Target
+from patent_pipelines.errors import InputError
+from patent_pipelines.parallel import spans
+from patent_pipelines.progress import Progress
+from patent_pipelines.storage import SUMMARY, read_json, scratch_in, write_json
+from patent_pipelines.translation.options import TranslationOptions
+from patent_pipelines.translation.pairs import Pairs
+from patent_pipelines.translation.prompts import Passage
+
+logger = logging.getLogger(__name__)
+
+TRANSLATED = "translated"
+"""The `origin` of a translation, and the part of its English original."""
+
+
+@dataclass(frozen=True)
+class StoredTranslator:
+    """`folder` is a Hugging Face model's, unless `summary` is empty."""
+
+    folder: Path
+    summary: dict[str, Any]
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(folder, read_json(folder / SUMMARY))
+
+    @staticmethod
+    def write(
+        pairs: Pairs | None, options: TranslationOptions, seed: int, cache: Cache, folder: Path
+    ) -> None:
+        summary: dict[str, Any] = {}
+        if options.enabled:
+            from patent_pipelines.translation.tuning import write_translator
+
+            bleu = write_translator(pairs, options, seed, cache, folder)
+            summary = {"model": options.model, "fields": options.fields, "bleu": bleu}
+            if pairs:
+                sizes = {"train": len(pairs.train), "test": len(pairs.test)}
+                summary["pairs"] = sizes | {"left_out": pairs.left_out}
+        write_json(folder / SUMMARY, summary)
+
+
+@dataclass(frozen=True)
+class Translations:
+    """French `documents` that follow the corpus's rows, and the `split` of them all."""
+
+    documents: Corpus
+    split: Split
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(Corpus.load(folder), Split.load(folder / "_split"))
+
+    def joined(self, corpus: Corpus) -> tuple[Corpus, Split]:
+        return corpus.followed_by(self.documents), self.split
+
+
+def english_extra(corpus: Corpus, split: Split) -> np.ndarray:
+    """The rows to translate. The split has already left out relatives and later documents."""
+    lang, documents = corpus.table(["lang"])["lang"].to_pandas(), split.documents
+    trains = documents.part.isin(TRAINING)
+    rows = np.flatnonzero(trains & documents.extra & (lang == "en"))
+    if len(rows) and not (trains & ~documents.extra & (lang == "fr")).any():
+        raise InputError(
+            "Translation is into French, and the source has no French training document. "
+            "Give translation.enabled=false."
+        )
+    return rows
+
+
+def write_translations(
+    stored: StoredTranslator,
+    corpus: Corpus,
+    split: Split,
+    target: Target,
+    cache: Cache,
+    folder: Path,
+) -> None:
+    rows = english_extra(corpus, split) if stored.summary else np.zeros(0, int)
+    filled: Counter[str] = Counter()
+    shards: list[str] = []
+    if len(rows):
+        fields = stored.summary["fields"] or target.fields
+        with scratch_in(folder) as scratch:
+            tables = _in_french(stored, corpus, rows, fields, target.system, cache, scratch)
+            shards = write_shards((_counted(table, filled) for table in tables), folder)
+    elif stored.summary:
+        logger.info("There is no English extra document to translate.")
+    summary = {"documents": len(rows), "shards": shards, "filled": filled}
+    write_json(folder / SUMMARY, summary | {"translator": stored.summary})
+    if len(rows):
+        split = _with_translations(split, rows, Corpus.load(folder), corpus, target)
+    split.save(folder / "_split")
+
+
+def _in_french(
+    stored: StoredTranslator,
+    corpus: Corpus,
+    rows: np.ndarray,
+    fields: Sequence[str],
+    system: str,
+    cache: Cache,
+    scratch: Path,
+) -> Iterator[pa.Table]:
+    """The other fields are emptied, so that no English stays in a French row."""
+    from patent_pipelines.neural.device import on_gpu
+    from patent_pipelines.translation.translator import Translator
+
+    translator = Translator.load(stored.folder, scratch)
+    progress = Progress("Translating", len(rows), "documents", 0)
+    for batch in corpus.map(lambda table: table, SCHEMA.names, rows):
+        for span in spans(len(batch), 4096 if on_gpu() else 256):
+            english = batch[span]
+            sections = [codes[0][0] for codes in english[system].to_pylist()]
+            passages = {
+                (field, row): Passage(text, field, sections[row])
+                for field in fields
+                for row, text in enumerate(english[field].to_pylist())
+                if text
+            }
+            answers = translator.translate(list(passages.values()), cache)
+            french = dict(zip(passages, answers, strict=True))
+            count = len(english)
+            columns: dict[str, list] = {
+                f: [french.get((f, row)) for row in range(count)] for f in TEXT_FIELDS
+            }
+            columns |= {"lang": ["fr"] * count, "origin": [TRANSLATED] * count}
+            yield pa.table(
+                {name: columns.get(name, english[name]) for name in SCHEMA.names}, SCHEMA
+            )
+            progress.advance(count)
+
+
+def _counted(table: pa.Table, filled: Counter[str]) -> pa.Table:
+    filled.update({name: len(table) - table[name].null_count for name in SCHEMA.names})
+    return table
+
+
+def _with_translations(
+    split: Split, rows: np.ndarray, french: Corpus, corpus: Corpus, target: Target
+) -> Split:
+    """A translation takes its original's part, unless it proves to have a held-out one's text."""
+
+    def marks(documents: Corpus, rows: np.ndarray | None = None) -> pd.DataFrame:
+        found = documents.map(lambda batch: text_marks(batch, target.fields), TEXT_FIELDS, rows)
+        return pd.concat(found, ignore_index=True)
+
+    own, added = marks(french), split.documents.iloc[rows].reset_index(drop=True)
+    for held_out, part in (("tune", "refit"), ("test", "relative")):
+        held = marks(corpus, np.flatnonzero(split.kin_of(held_out)))
+        same = own.abstract.isin(held.abstract.dropna()) | own.fields.isin(held.fields.dropna())
+        added.loc[same, "part"] = part
+    added.loc[own["size"] == 0, "part"] = "textless"
+    documents = pd.concat([split.documents, added], ignore_index=True)
+    documents.loc[rows, "part"] = TRANSLATED
+    logger.info("%s translations join training.", f"{added.part.isin(TRAINING).sum():,}")
+    return replace(split, documents=documents)

@@ -1,0 +1,57 @@
+"""A stored T5 model that translates passages of any length."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from transformers import AutoConfig, AutoTokenizer
+
+from patent_pipelines.cache import Cache
+from patent_pipelines.neural.device import on_gpu
+from patent_pipelines.neural.pretrained import model_fingerprint
+from patent_pipelines.translation.decoding import Decoder, fastest_decoder
+from patent_pipelines.translation.prompts import Passage, Piece, Prompter
+
+
+@dataclass(frozen=True)
+class Translator:
+    prompter: Prompter
+    decode: Decoder
+    fingerprint: str
+
+    @classmethod
+    def load(cls, folder: Path, scratch: Path) -> Self:
+        """The model's configuration says which tags it has learned."""
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+        tags: Any = getattr(AutoConfig.from_pretrained(folder), "patent_tags", "none")
+        decode = fastest_decoder(folder, tokenizer, scratch)
+        return cls(Prompter(tokenizer, tags), decode, model_fingerprint(folder))
+
+    def translate(self, passages: Sequence[Passage], cache: Cache) -> list[str]:
+        pieces = list(map(self.prompter.pieces, passages))
+        prompts = [piece.prompt for parts in pieces for piece in parts if piece.prompt]
+        name, shard = f"translations-{self.fingerprint}", 8192 if on_gpu() else 1024
+        answers = cache.through(name, prompts, self._answer, None, shard)
+        french = dict(zip(prompts, map(bytes.decode, answers), strict=True))
+
+        def written(piece: Piece) -> str:
+            # The English stands where there is no word to translate, or no answer.
+            words = french.get(piece.prompt or "") or piece.protected.text
+            return piece.before + piece.protected.restore(words) + piece.after
+
+        return ["".join(map(written, parts)) for parts in pieces]
+
+    def bleu(self, passages: Sequence[Passage], references: Sequence[str], cache: Cache) -> float:
+        from sacrebleu import corpus_bleu
+
+        return corpus_bleu(self.translate(passages, cache), [list(references)], force=True).score
+
+    def _answer(self, prompts: list[str]) -> list[bytes]:
+        tokenizer = self.prompter.tokenizer
+        marks = set(tokenizer.added_tokens_decoder) - {tokenizer.unk_token_id}
+        answers = [
+            [token for token in answer if token not in marks and token < len(tokenizer)]
+            for answer in self.decode(tokenizer(prompts).input_ids)
+        ]
+        return [tokenizer.backend_tokenizer.decode(ids, False).strip().encode() for ids in answers]

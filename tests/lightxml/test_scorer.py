@@ -1,0 +1,111 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from patent_pipelines.cache import Cache, Workspace
+from patent_pipelines.errors import InputError
+from patent_pipelines.features.excerpts import Texts
+from patent_pipelines.lightxml.encoder import Encoder
+from patent_pipelines.lightxml.options import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, LightXMLOptions
+from patent_pipelines.lightxml.school import default_encoder
+from patent_pipelines.lightxml.syllabus import Syllabus
+from patent_pipelines.lightxml.vocabulary import important_words
+from patent_pipelines.metrics import ranking_metrics
+from patent_pipelines.scorers.lightxml import LightXMLScorer
+from tests.builders import training_set
+
+
+@pytest.fixture(scope="module")
+def features(tmp_path_factory, french_documents):
+    """Every other document lacks claims, and the first hundred are extra."""
+    table = french_documents.assign(claims=french_documents.claims[::2])
+    fields = ("title", "abstract", "claims")
+    return training_set(tmp_path_factory.mktemp("set"), table[100:], table[:100], fields=fields)
+
+
+def trained(features, encoder, workspace=None, **options):
+    settings = {"encoders": encoder, "fine_tune": False, "epochs": 2} | options
+    return LightXMLScorer(LightXMLOptions(**settings), 0, workspace).fit(features.fit)
+
+
+def afresh(batch):
+    return replace(batch, texts=Texts(batch.texts.table))
+
+
+@pytest.mark.parametrize("fine_tune", [False, True])
+@pytest.mark.parametrize("mode", ["flat", "rank"])
+def test_every_mode_learns_and_answers_alike_once_moved(
+    features, encoder, tmp_path, mode, fine_tune
+):
+    options = {"cluster_size": 10, "clusters_recalled": 2, "learning_rate": 1e-3, "batch_size": 32}
+    scorer = trained(features, encoder, mode=mode, fine_tune=fine_tune, epochs=12, **options)
+    ranked = scorer.top(afresh(features.tune.batch), "subgroup", 5)
+    # Guessing would give 0.06.
+    assert ranking_metrics(ranked.labels, features.tune.targets("subgroup"))["p_at_1"] > 0.3
+    scorer.save(tmp_path / "here")
+    shutil.move(tmp_path / "here", tmp_path / "there")
+    loaded = LightXMLScorer(scorer.options).load(tmp_path / "there", features.tune.levels)
+    again = loaded.top(afresh(features.tune.batch), "subgroup", 5)
+    np.testing.assert_array_equal(again.values, ranked.values)
+    assert len(list((tmp_path / "there" / "encoders").iterdir())) == 1 + fine_tune
+    assert (scorer.refitted(features.both).committees_[0] is scorer.committees_[0]) == fine_tune
+
+
+def test_a_model_has_no_opinion_of_a_document_without_its_field(features, encoder):
+    scorer, batch = trained(features, encoder), features.tune.batch
+    signals = scorer.score(batch, "group", scorer.top(batch, "group", 5).labels)
+    silent = np.isnan(signals["lightxml_claims"]).all(axis=1)
+    assert silent.any() and (silent == batch.texts.table["claims"].is_null().to_numpy()).all()
+    assert not np.isnan(signals["lightxml_abstract"]).any()
+
+
+def test_the_scores_of_several_encoders_are_averaged(features, encoder, tmp_path):
+    both = f"{encoder}+{shutil.copytree(encoder, tmp_path / 'other')}"
+    committee, texts = trained(features, both).committees_[0], features.tune.batch.texts
+    committee.members[1].heads.levels["group"].first.bias.data += 1
+    labels = committee.top(texts, "group", 5).labels
+    alone = [
+        replace(committee, members=[m]).score(texts, "group", labels) for m in committee.members
+    ]
+    assert committee.score(texts, "group", labels) == pytest.approx(np.mean(alone, axis=0))
+    assert (alone[1] > alone[0]).all()
+
+
+def test_a_frozen_encoder_reads_no_text_twice(features, encoder, tmp_path, monkeypatch):
+    trained(features, encoder, Workspace(Cache(tmp_path)))
+    monkeypatch.setattr(Encoder, "encode", lambda *_: pytest.fail("It encoded again."))
+    trained(features, encoder, Workspace(Cache(tmp_path)), mode="rank", oversample=True)
+
+
+def test_checkpoints_are_chosen_on_untaught_documents_of_the_source(features):
+    syllabus = Syllabus.of(features.fit, "abstract", LightXMLOptions(), 0, validate=True)
+    extra = features.fit.batch.texts.table["extra"].to_numpy()
+    assert len(syllabus.validation) == (~extra).sum() // 10
+    assert not extra[syllabus.validation].any()
+    assert sorted([*syllabus.taught, *syllabus.validation]) == list(range(len(extra)))
+
+
+def test_the_vocabulary_gains_telling_words_that_were_cut_up(features, encoder):
+    words = important_words(features.fit, "abstract", 200, 0)
+    assert {"sillon", "lithium"} <= set(words) and not {"exemple", "boîtier"} & set(words)
+    before, after = (Encoder.fetch(encoder, 32, added) for added in ([], ["éolienne", "vent"]))
+    assert [len(each.tokens(["vent éolienne"])[0]) for each in (before, after)] == [5, 4]
+    table = after.model.get_input_embeddings().weight.detach()
+    pieces = before.tokens(["éolienne"])[0][1:-1].tolist()
+    assert table[-1] == pytest.approx(table[pieces].mean(dim=0))
+    assert len(table) == len(before.tokenizer) + 1
+
+
+def test_the_default_encoder_follows_the_sources_language(features, french_documents, tmp_path):
+    english = training_set(tmp_path, french_documents.assign(lang="en"))
+    chosen = [default_encoder(each.fit.batch.texts) for each in (features, english)]
+    assert chosen == [MULTILINGUAL_ENCODER, ENGLISH_ENCODER]
+
+
+def test_a_folder_that_is_no_model_is_named(encoder, tmp_path):
+    shutil.copytree(encoder, tmp_path / "mute", ignore=shutil.ignore_patterns("tokenizer*"))
+    for folder in (tmp_path, tmp_path / "mute", tmp_path / "absent"):
+        with pytest.raises(InputError, match=f"Cannot load the model {folder}"):
+            Encoder.fetch(str(folder), 32)
