@@ -22,6 +22,7 @@ from transformers import AutoModel
 from benchmarks.synthetic_models import write_encoder
 from patent_pipelines.cache import Cache
 from patent_pipelines.lightxml.encoder import Encoder
+from patent_pipelines.lightxml.heads import Heads
 from patent_pipelines.lightxml.lessons import FineTuningLesson
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.lightxml.syllabus import Syllabus
@@ -87,7 +88,9 @@ def plain_loop(folder: Path, syllabus: Syllabus) -> Callable[[], None]:
 
 
 def our_loop(folder: Path, syllabus: Syllabus, options: LightXMLOptions) -> Callable[[], object]:
-    lesson = FineTuningLesson(syllabus, Encoder.fetch(str(folder), LENGTH), options)
+    encoder = Encoder.fetch(str(folder), LENGTH)
+    heads = Heads(syllabus.layouts, encoder.width, options)
+    lesson = FineTuningLesson(syllabus, encoder, options, None if options.plain else heads)
     lesson.model.to(device())
     return lambda: train(lesson, Plan("benchmark", 1, 0, average_from=1))
 
@@ -104,7 +107,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=2000, help="of 16 documents each")
     documents = parser.parse_args().steps * PAPER_BATCH
-    paper = LightXMLOptions(batch_size=PAPER_BATCH, head_learning_rate=1e-4, plain=True)
+    paper = LightXMLOptions(batch_size=PAPER_BATCH, learning_rate=1e-4, plain=True)
     with tempfile.TemporaryDirectory() as scratch:
         folder = write_encoder(Path(scratch), [f"w{word}" for word in range(WORDS)])
         syllabus = synthetic_syllabus(documents)

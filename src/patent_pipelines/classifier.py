@@ -70,6 +70,13 @@ class Classifier:
         """Whether it learned from generated documents, which makes its answers meaningless."""
         return self.manifest["synthetic"]
 
+    @property
+    def fields(self) -> list[str]:
+        """Those that some scorer has learned to read."""
+        chosen = self.manifest["fields"]
+        read = {f for scorer in self.panel.scorers.values() for f in scorer.reads(chosen)}
+        return [field for field in chosen if field in read]
+
     def predict(self, documents: pd.DataFrame | pa.Table) -> pd.DataFrame:
         """Rank labels for `documents`, whose columns are those of a corpus.
 
@@ -85,7 +92,7 @@ class Classifier:
             table = table.set_column(0, "id", pa.array(map(str, index), pa.large_string()))
         if table["id"].null_count:
             raise InputError(f"{table['id'].null_count} of the documents have no id.")
-        fields = self.featuriser.analyser.fields
+        fields = self.fields
         usable = has_text(table, fields)
         if not usable.all():
             ids = table["id"].filter(~usable).to_pylist()

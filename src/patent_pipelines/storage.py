@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 # Parquet readers skip names that begin with an underscore, so a folder of shards opens as is.
 STAMP, SUMMARY = "_stamp.json", "_summary.json"
+MODEL_FILES = {".safetensors", ".bin", ".json", ".model", ".txt"}
+"""The suffixes of the files that make a Hugging Face model."""
 _RUN = "run"
 
 

@@ -14,7 +14,7 @@ from patent_pipelines.lightxml.syllabus import Syllabus
 from patent_pipelines.lightxml.vocabulary import important_words
 from patent_pipelines.metrics import ranking_metrics
 from patent_pipelines.scorers.lightxml import LightXMLScorer
-from tests.builders import training_set
+from tests.builders import pretrained, training_set
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,11 @@ def afresh(batch):
 def test_every_mode_learns_and_answers_alike_once_moved(
     features, encoder, tmp_path, mode, fine_tune
 ):
-    options = {"cluster_size": 10, "clusters_recalled": 2, "learning_rate": 1e-3, "batch_size": 32}
+    options = {
+        "cluster_size": 10,
+        "clusters_recalled": 2,
+        "batch_size": 32,
+    }
     scorer = trained(features, encoder, mode=mode, fine_tune=fine_tune, epochs=12, **options)
     ranked = scorer.top(afresh(features.tune.batch), "subgroup", 5)
     # Guessing would give 0.06.
@@ -79,12 +83,34 @@ def test_a_frozen_encoder_reads_no_text_twice(features, encoder, tmp_path, monke
     trained(features, encoder, Workspace(Cache(tmp_path)), mode="rank", oversample=True)
 
 
-def test_checkpoints_are_chosen_on_untaught_documents_of_the_source(features):
-    syllabus = Syllabus.of(features.fit, "abstract", LightXMLOptions(), 0, validate=True)
-    extra = features.fit.batch.texts.table["extra"].to_numpy()
+def test_checkpoints_are_chosen_on_the_sources_documents_whose_kin_is_untaught(
+    french_documents, tmp_path
+):
+    table = french_documents.assign(family=(np.arange(600) // 2 + 1).astype(str))
+    fit = training_set(tmp_path, table[100:], table[:100]).fit
+    syllabus = Syllabus.of(fit, "abstract", LightXMLOptions(), 0, validate=True)
+    kin, extra = (fit.batch.texts.table[name].to_numpy() for name in ("kin", "extra"))
     assert len(syllabus.validation) == (~extra).sum() // 10
     assert not extra[syllabus.validation].any()
-    assert sorted([*syllabus.taught, *syllabus.validation]) == list(range(len(extra)))
+    assert not set(kin[syllabus.validation]) & set(kin[syllabus.taught])
+
+
+def test_the_fingerprint_follows_the_tokenizer_but_not_the_folder(encoder, tmp_path):
+    copy = shutil.copytree(encoder, tmp_path / "copy")
+    original = Encoder.fetch(encoder, 32).freeze().fingerprint
+    assert Encoder.fetch(str(copy), 32).freeze().fingerprint == original
+    (copy / "tokenizer.json").write_text(
+        (copy / "tokenizer.json").read_text().replace("Lowercase", "NFC")
+    )
+    assert Encoder.fetch(str(copy), 32).freeze().fingerprint != original
+
+
+def test_a_word_that_is_a_piece_of_others_keeps_its_vector():
+    name = pretrained(MULTILINGUAL_ENCODER)
+    before, after = (Encoder.fetch(name, 32, words) for words in ([], ["énergie", "versoir"]))
+    old, new = (each.model.get_input_embeddings().weight for each in (before, after))
+    assert len(after.tokenizer) == len(before.tokenizer) + 1
+    assert old[: len(before.tokenizer)].equal(new[: len(before.tokenizer)])
 
 
 def test_the_vocabulary_gains_telling_words_that_were_cut_up(features, encoder):

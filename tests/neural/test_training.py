@@ -82,3 +82,10 @@ def test_batches_hold_every_row_and_like_lengths():
     batches = training_batches(np.arange(1000), lengths, 16, random)
     assert set(batches.ravel()) == set(range(1000)) and batches.shape == (63, 16)
     assert np.ptp(lengths[batches], axis=1).mean() < 8
+
+
+def test_a_checkpoint_of_other_steps_is_not_resumed(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    train(Line(), Plan("line", 3, 0), tmp_path / "checkpoint")
+    train(lesson := Line(), Plan("line", 2, 0), tmp_path / "checkpoint")
+    assert len(lesson.stepped) == 8

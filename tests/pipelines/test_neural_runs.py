@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from patent_pipelines import Classifier
+from patent_pipelines.errors import InputError
 from patent_pipelines.evaluation.ipc_study import IpcStudy
 from patent_pipelines.evaluation.ipc_tables import COMPARISONS
 from patent_pipelines.lightxml.options import MULTILINGUAL_ENCODER
@@ -104,6 +105,9 @@ def test_the_paper_environment_compares_counts_and_runs_its_method(
     model = project.metrics("ipc_subgroup")["model"]
     assert model["signals"] == ["lightxml_abstract", "lightxml_claims"]
     assert model["scorers"]["lightxml"]["fine_tuned"] and model["ranking"]["ranker"] == "weighted"
+    with pytest.raises(InputError, match="no title or abstract or claims"):
+        classifier = Classifier.load(project.data / "06_models" / "ipc_subgroup")
+        classifier.predict(french_documents[["description"]])
 
 
 def test_the_paper_environment_warns_of_thin_citations(project, demo_documents, log):
@@ -127,6 +131,7 @@ def augmented(project, french_documents, t5, monkeypatch):
     extra.loc[1, "family"] = source.id.iloc[-1]
     extra.loc[3, "date"] = source.date.iloc[-1]
     extra.loc[5, "abstract"] = "The English of a test document."
+    extra.loc[7, "id"] = extra.id[6]
     words = {extra.abstract[5]: source.abstract.iloc[-2] + " " + source.abstract.iloc[-3]}
     source.loc[source.index[-2], "abstract"] = words[extra.abstract[5]]
     monkeypatch.setattr(
@@ -144,7 +149,7 @@ def test_translations_only_train_and_none_is_a_test_documents_relative(project, 
     project.run("--pipeline", "ipc_subgroup", **tiny, **augmented)
     stage = project.data / "03_primary" / "ipc_subgroup"
     french = pd.read_parquet(stage / "translations")
-    assert len(french) == 98 and french.title.str.endswith("!").all()
+    assert len(french) == 97 and french.title.str.endswith("!").all()
     assert french[["lang", "origin", "split"]].drop_duplicates().to_numpy().tolist() == [
         ["fr", "translated", "extra"]
     ]
@@ -152,7 +157,7 @@ def test_translations_only_train_and_none_is_a_test_documents_relative(project, 
     split = project.metrics("ipc_subgroup")["split"]
     assert [split[part] for part in ("translated", "relative", "later", "test")] == [98, 2, 1, 80]
     excerpts = pd.read_parquet(stage / "extracts" / "excerpts.parquet")
-    assert set(excerpts.lang) == {"fr"} and excerpts.extra.sum() == 197
+    assert set(excerpts.lang) == {"fr"} and excerpts.extra.sum() == 196
 
 
 def test_translation_refuses_a_source_without_french(project, french_documents, augmented):
@@ -181,7 +186,7 @@ def test_the_study_fills_every_row_and_resumes_between_cells(project, tiny, augm
     sizes = [
         variants[f"subgroup.{m}.abstract"]["trained"] for m in ("sampling", "french", "translated")
     ]
-    assert [size - sizes[0] for size in sizes] == [0, 100, 197]
+    assert [size - sizes[0] for size in sizes] == [0, 100, 196]
     assert "subgroup.french.claims" not in variants
     assert variants["group.ensemble.all"]["documents"] == 80
     page = project.page("ipc_study")

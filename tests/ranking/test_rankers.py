@@ -94,6 +94,8 @@ def test_the_weighted_sum_follows_precision_and_drops_a_signal_that_harms():
     validation = Validation(
         Evidence(labels, signals, ("a", "b", "c")), sparse([[1, 0]] * 10), np.zeros(10)
     )
-    ranker = WeightedRanker().fit(validation)
+    few = WeightedRanker().fit(validation)
+    assert few.weights_ == pytest.approx(np.array([0.8, 0.6, 0]) / 1.4)
+    ranker = WeightedRanker().fit(validation[np.arange(50) % 10])
     assert ranker.weights_ == pytest.approx(np.array([0.8, 0.75, 0]) / 1.55)
     assert (ranker.rank(validation.evidence).labels[:, 0] == 0).all()

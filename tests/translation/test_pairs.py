@@ -10,10 +10,10 @@ from tests.builders import corpus_of, patents
 SECRET = "Le soc de la charrue est fixé au versoir par deux boulons à tête fraisée."
 
 
-@pytest.fixture
-def divided(tmp_path):
+@pytest.fixture(params=["abstract", "description"])
+def divided(tmp_path, request):
     table = patents(20, split=["train"] * 18 + ["test"] * 2, family=[None] * 17 + ["f", "f", None])
-    corpus = corpus_of(tmp_path, table.assign(abstract=[None] * 19 + [f"Charrue. {SECRET}"]))
+    corpus = corpus_of(tmp_path, table.assign(**{request.param: [None] * 19 + [f"Soc. {SECRET}"]}))
     target = Target(system="cpc", level="subclass", fields=("title",))
     split = divide(candidates(corpus, target), SplitOptions(), None, 0)
 

@@ -40,7 +40,9 @@ def test_the_french_of_a_pair_gets_the_same_placeholders():
 
 
 def test_the_french_letters_that_t5_lacks_return():
-    french = (
-        "À la mise en œuvre, l'œil, le cœur, un fœtus, le maïs, un stéroïde, aiguë, MISE EN ŒUVRE"
-    )
+    french = "À l'œuvre : œil, cœur, fœtus, maïs, stéroïde, aiguë, stœchiométrie, canoë, EN ŒUVRE"
     assert with_french_letters(re.sub("[œŒïëÀ]", "<unk>", french)) == french
+
+
+def test_a_placeholder_stands_apart_from_words():
+    assert protect("5 µm<thickness<x").text == "5 X1 thickness X2"

@@ -32,7 +32,7 @@ PARTS = {
     "test": "are only evaluated",
     "relative": "are left out: a test document has their number, family or text",
     "later": "are left out: extra documents that are not older than the test part",
-    "translated": "are left out: English extra documents, whose translations train",
+    "translated": "are left out: English extra documents, whose French versions train",
     "other year": "are only cited: they are not of 2010 or 2011",
     "unlabelled": "are left out: they have no codes in this system",
     "textless": "are left out: the chosen fields are empty",

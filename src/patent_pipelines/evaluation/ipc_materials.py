@@ -101,10 +101,8 @@ class Materials:
                 counted.featurise(featuriser, {draft / name: own for name, own in rows.items()})
         if stored_fingerprint(texts) is None:
             with writing(texts) as draft:
-                extra = self.split.documents.extra.to_numpy()
-                extracts = Extracts.write(
-                    self._excerpter(method), self.corpus, everything, extra, draft
-                )
+                excerpter = self._excerpter(method)
+                extracts = Extracts.write(excerpter, self.corpus, self.split, everything, draft)
                 extracts.select({draft / name: own for name, own in rows.items()})
         parts = {name: Examples.load(features / name, self.scheme, (level,)) for name in rows}
         return {

@@ -48,35 +48,40 @@ class IpcStudy:
             for level in method.levels
             for view in self.materials.views(method)
         ]
+        from patent_pipelines.lightxml.school import fine_tunes
+
+        # An attempt on another device must not mix its cells with these.
+        done = folder / ("fine-tuned" if fine_tunes(self.options) else "frozen")
         rows: list[dict[str, Any]] = []
         with scratch_in(folder, resume=True) as scratch:
             for number, (level, name, view) in enumerate(cells, 1):
-                place = folder / "cells" / f"{level}.{name}.{view}"
+                place = done / f"{level}.{name}.{view}"
                 if not (place / "figures.json").exists():
                     logger.info("Cell %d of %d: %s", number, len(cells), place.name)
-                    figures = self._cell(level, METHODS[name], view, place, scratch)
-                    write_json(place / "figures.json", figures)
+                    parts = self.materials.parts(METHODS[name], level, scratch)
+                    with scratch_in(scratch, resume=True) as checkpoints:
+                        figures = self._cell(parts, METHODS[name], view, place, checkpoints)
+                        write_json(place / "figures.json", figures)
                 where = {"level": level, "method": name, "view": view}
                 rows += [where | each for each in read_json(place / "figures.json")]
             for level in METHODS["baseline"].levels:
                 where = {"level": level, "method": "ensemble", "view": ALL}
-                rows += [where | each for each in self._ensemble(level, folder / "cells", scratch)]
+                rows += [where | each for each in self._ensemble(level, done, scratch)]
         if not rows:
             raise InputError("Too few documents share a field for any model of the study.")
         pd.DataFrame(rows).to_parquet(folder / "cells.parquet")
 
     def _cell(
-        self, level: Level, method: Method, view: str, place: Path, scratch: Path
+        self, parts: dict[str, Examples], method: Method, view: str, place: Path, scratch: Path
     ) -> list[dict[str, Any]]:
         """The figures of the encoders together, then of each. None if documents are too few."""
         from patent_pipelines.lightxml.school import School
 
-        parts = self.materials.parts(method, level, scratch)
         options = self.options.model_copy(update=method.changes)
-        with scratch_in(scratch, resume=True) as checkpoints:
-            school = School(options, self.seed, Workspace(self.cache, checkpoints), place.name)
-            committee = school.teach(parts["fit"], view)
-        test = parts["test"]
+        name = place.name.removesuffix(f".{view}")
+        school = School(options, self.seed, Workspace(self.cache, scratch), name)
+        committee, test = school.teach(parts["fit"], view), parts["test"]
+        (level,) = test.levels
         if committee is None or not len(_judged(test, level, test.batch.excerpts.rows_with(view))):
             return []
         if method is METHODS["baseline"]:

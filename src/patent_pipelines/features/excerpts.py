@@ -81,7 +81,7 @@ def _joined(*texts: str | None) -> str:
 
 @dataclass(frozen=True)
 class Texts:
-    """A batch's excerpts. In training, `table` also tells which rows are `extra`.
+    """A batch's excerpts. In training, `table` also has the split's `kin` and `extra`.
 
     `encoded` keeps an encoder's vectors from one level to the next.
     """

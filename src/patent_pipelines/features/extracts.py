@@ -10,35 +10,37 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from patent_pipelines.corpus.corpus import Corpus
+from patent_pipelines.corpus.split import Split
 from patent_pipelines.features.excerpts import Excerpter
 from patent_pipelines.progress import Progress
 
 
 @dataclass(frozen=True)
 class Extracts:
-    """The side table of excerpts: `row` of the corpus, `id`, `extra`, `lang` and the views."""
+    """A table of `id`, `lang`, the views, the corpus's `row` and the split's `kin` and `extra`."""
 
     folder: Path
     excerpter: Excerpter
 
     @classmethod
     def write(
-        cls, excerpter: Excerpter, corpus: Corpus, rows: np.ndarray, extra: np.ndarray, folder: Path
+        cls, excerpter: Excerpter, corpus: Corpus, split: Split, rows: np.ndarray, folder: Path
     ) -> Self:
-        """`rows` ascend, and `extra` has a value for every row of `corpus`."""
+        """`rows` ascend."""
 
         def job(documents: pa.Table) -> pa.Table:
             return excerpter.excerpts(documents).add_column(0, "id", documents["id"])
 
         excerpter.save(folder)
+        kin, extra = split.documents.kin.to_numpy(), split.documents.extra.to_numpy()
         text = pa.large_string()
         names = dict.fromkeys(["id", "lang", *excerpter.views], text)
-        schema = pa.schema(names | {"row": pa.int64(), "extra": pa.bool_()})
+        schema = pa.schema(names | {"row": pa.int64(), "kin": pa.int32(), "extra": pa.bool_()})
         progress, done = Progress("Extracting", len(rows), "documents", 0), 0
         with pq.ParquetWriter(folder / "excerpts.parquet", schema, compression="zstd") as writer:
             for table in corpus.map(job, ["id", "lang", *excerpter.fields], rows):
                 own, done = rows[done : done + len(table)], done + len(table)
-                writer.write(pa.table([*table.columns, own, extra[own]], schema=schema))
+                writer.write(pa.table([*table.columns, own, kin[own], extra[own]], schema=schema))
                 progress.advance(len(table))
         return cls(folder, excerpter)
 

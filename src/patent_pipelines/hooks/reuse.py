@@ -15,9 +15,7 @@ from pydantic import BaseModel
 from patent_pipelines.datasets.folder import FolderDataset
 from patent_pipelines.options import dotted
 from patent_pipelines.parameters import STAGES, owner
-from patent_pipelines.storage import code_fingerprint, fingerprint, folder_digest
-
-_MODEL_FILES = {".safetensors", ".bin", ".json", ".model", ".txt"}
+from patent_pipelines.storage import MODEL_FILES, code_fingerprint, fingerprint, folder_digest
 
 
 class ReuseHooks:
@@ -60,7 +58,7 @@ def _local_models(block: Any) -> list[str]:
     values = block if isinstance(block, Mapping) else {}
     names = [values.get("model"), *(values.get("encoders") or ())] if values.get("enabled") else []
     folders = [Path(name) for name in names if name and (Path(name) / "config.json").is_file()]
-    return [folder_digest(folder, _MODEL_FILES) for folder in folders]
+    return [folder_digest(folder, MODEL_FILES) for folder in folders]
 
 
 def _command(pipeline: str, run_params: dict[str, Any]) -> str:

@@ -8,17 +8,25 @@ import numpy as np
 import torch
 from torch import Tensor
 from transformers import AddedToken, AutoModel
-from xxhash import xxh3_128
 
 from patent_pipelines.cache import Cache
 from patent_pipelines.errors import InputError
 from patent_pipelines.neural.batches import padded, sorted_batches
 from patent_pipelines.neural.device import ONE_AT_A_TIME, device, on_gpu, precision
-from patent_pipelines.neural.pretrained import add_tokens, load_pretrained, save_pretrained
+from patent_pipelines.neural.pretrained import (
+    add_tokens,
+    load_pretrained,
+    model_fingerprint,
+    save_pretrained,
+)
 from patent_pipelines.parallel import spans
 from patent_pipelines.storage import duplicate
 
 LAYERS = 5
+POOLING_VERSION = 1
+"""A change to `pool` or `tokens` raises it, so that cached vectors are not used."""
+REPLAYABLE_MODELS = {"bert", "camembert", "roberta", "xlm-roberta"}
+"""Those whose forward pass is known to record as a CUDA graph."""
 LENGTH_STEP = 16
 """Batches are padded to a multiple of this: kernels and CUDA graphs are made for each shape."""
 _CHARACTERS_PER_TOKEN = 12
@@ -32,6 +40,7 @@ class Encoder:
         positions = getattr(model.config, "max_position_embeddings", max_length)
         # RoBERTa's first two positions are reserved.
         self.max_length = min(max_length, positions - 2 * (positions % 8 == 2))
+        self.replayable = model.config.model_type in REPLAYABLE_MODELS
         self.fingerprint = ""
         self._stored: Path | None = None
 
@@ -67,7 +76,9 @@ class Encoder:
     def pool(self, ids: Tensor) -> Tensor:
         """(texts, width): the last five layers' first tokens, then the last layer's mean token."""
         mask = ids != self.tokenizer.pad_token_id
-        layers = self.model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        # To build its own mask, transformers would wait for the GPU to say if any text is padded.
+        ready = mask[:, None, None] if self.replayable else mask
+        layers = self.model(ids, attention_mask=ready, output_hidden_states=True).hidden_states
         mean = (layers[-1] * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
         return torch.cat([*(layer[:, 0] for layer in layers[-LAYERS:]), mean], dim=1)
 
@@ -85,18 +96,17 @@ class Encoder:
             with ONE_AT_A_TIME:
                 return map(np.ndarray.tobytes, self.encode(self.tokens(new)))
 
-        name, shard = f"vectors-{self.fingerprint}-{self.max_length}", 8192 if on_gpu() else 512
+        name = f"vectors-{POOLING_VERSION}-{self.fingerprint}-{self.max_length}"
+        shard = 8192 if on_gpu() else 512
         stored = bytearray().join(cache.through(name, texts, compute, "Encoding", shard))
         return np.frombuffer(stored, np.float16).reshape(len(texts), self.width)
 
     def freeze(self) -> Self:
         """Round the weights to bfloat16, as they are stored, so that a reload changes nothing."""
-        digest = xxh3_128(str(sorted(self.tokenizer.get_added_vocab().items())).encode())
-        for name, weight in self.model.bfloat16().cpu().named_parameters():
-            if "pooler" not in name:  # It is unused, and random where a checkpoint lacks it.
-                digest.update(weight.detach().contiguous().view(torch.int16).numpy())
-        self.fingerprint = digest.hexdigest()
-        self.model.to(device(), precision()).eval().requires_grad_(False)
+        for weight in self.model.parameters():
+            weight.data = weight.data.bfloat16().to(precision())
+        self.fingerprint = model_fingerprint(self.model, self.tokenizer)
+        self.model.to(device()).eval().requires_grad_(False)
         return self
 
     def save(self, parent: Path) -> None:
@@ -107,7 +117,8 @@ class Encoder:
         if self._stored and self._stored.exists():
             duplicate(self._stored, folder)
         else:
-            weights = {name: weight.bfloat16() for name, weight in self.model.state_dict().items()}
+            rounded = {name: weight.bfloat16() for name, weight in self.model.named_parameters()}
+            weights = self.model.state_dict() | rounded
             save_pretrained(self.model, self.tokenizer, folder, weights)
         self._stored = folder
 

@@ -123,6 +123,13 @@ class Heads(nn.Module):
         for level, head in self.levels.items():
             self.add_module(level, head)
 
+    def standardise(self, vectors: np.ndarray) -> None:
+        """An encoder's layers and dimensions differ in scale by orders of magnitude."""
+        sample = torch.from_numpy(vectors[:: -(-len(vectors) // 8192)]).float()
+        spread = sample.std(dim=0)
+        self.centre.copy_(sample.mean(dim=0))
+        self.scale.copy_(1 / (spread + 0.1 * spread.mean() + 1e-6))
+
     def prepared(self, vectors: Tensor) -> Tensor:
         return self.dropout((vectors[:, : len(self.centre)] - self.centre) * self.scale)
 

@@ -11,36 +11,26 @@ from patent_pipelines.lightxml.heads import Heads
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.lightxml.syllabus import Syllabus
 from patent_pipelines.neural.batches import training_batches
-from patent_pipelines.neural.device import device, mixed_precision, on_gpu
+from patent_pipelines.neural.device import mixed_precision, on_gpu
 from patent_pipelines.neural.training import Lesson
 from patent_pipelines.parallel import spans
 
-REPLAYABLE_MODELS = {"bert", "camembert", "roberta", "xlm-roberta"}
-"""Those whose forward pass is known to record as a CUDA graph."""
+FROZEN_STEPS = 750
 
 
 class HeadsLesson(Lesson):
-    """`epochs` is the number to train for, unless the options give one."""
-
+    epochs: int
     lengths: np.ndarray
 
     def __init__(
-        self, syllabus: Syllabus, width: int, options: LightXMLOptions, batch_size: int
+        self, syllabus: Syllabus, heads: Heads, options: LightXMLOptions, batch_size: int
     ) -> None:
-        self.syllabus, self.options = syllabus, options
+        self.syllabus, self.heads, self.options = syllabus, heads, options
         self.batch_size = options.batch_size or batch_size
-        self.heads = Heads(syllabus.layouts, width, options)
         self.positives = [
             torch.from_numpy(head.slots(syllabus.positives[level]))
-            for level, head in self.heads.levels.items()
+            for level, head in heads.levels.items()
         ]
-        if not options.plain:
-            for head, positives in zip(self.heads.levels.values(), self.positives, strict=True):
-                head.start_from_frequencies(positives[syllabus.taught])
-
-    def epochs_for(self, steps: int, fewest: int, most: int) -> int:
-        wanted = round(steps * self.batch_size / len(self.syllabus.taught))
-        return self.options.epochs or min(max(wanted, fewest), most)
 
     @abstractmethod
     def vectors(self, rows: np.ndarray) -> np.ndarray: ...
@@ -72,23 +62,21 @@ class HeadsLesson(Lesson):
             hits.append((best[..., None] == self.positives[-1][rows[span], None]).any(dim=2))
         return {f"p_at_{k}": torch.cat(hits)[:, :k].sum().item() / k / len(rows) for k in (5, 1)}
 
-    def standardise(self, vectors: np.ndarray) -> None:
-        """An encoder's layers and dimensions differ in scale by orders of magnitude."""
-        sample = torch.from_numpy(vectors[:: -(-len(vectors) // 8192)]).float()
-        spread = sample.std(dim=0)
-        self.heads.centre.copy_(sample.mean(dim=0))
-        self.heads.scale.copy_(1 / (spread + 0.1 * spread.mean() + 1e-6))
-
 
 class FrozenLesson(HeadsLesson):
     replayable = True
 
     def __init__(self, syllabus: Syllabus, vectors: np.ndarray, options: LightXMLOptions) -> None:
-        super().__init__(syllabus, vectors.shape[1], options, 128)
+        heads = Heads(syllabus.layouts, vectors.shape[1], options)
+        super().__init__(syllabus, heads, options, 128)
         self._vectors, self.lengths = vectors, np.zeros(len(vectors))
-        self.model, self.rates = self.heads, [(self.heads, options.head_learning_rate or 1e-3)]
-        self.epochs = self.epochs_for(1000, 5, 40)
-        self.standardise(vectors)
+        self.model, self.rates = heads, [(heads, options.head_learning_rate or 1e-3)]
+        enough = round(FROZEN_STEPS * self.batch_size / len(syllabus.taught))
+        self.epochs = options.epochs or min(max(enough, 5), 40)
+        heads.standardise(vectors)
+        if not options.plain:
+            for head, positives in zip(heads.levels.values(), self.positives, strict=True):
+                head.start_from_frequencies(positives[syllabus.taught])
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:
         return self._vectors[rows]
@@ -98,22 +86,26 @@ class FrozenLesson(HeadsLesson):
 
 
 class FineTuningLesson(HeadsLesson):
-    def __init__(self, syllabus: Syllabus, encoder: Encoder, options: LightXMLOptions) -> None:
-        # The paper reads the first tokens alone.
-        width = encoder.width - options.plain * encoder.model.config.hidden_size
-        super().__init__(syllabus, width, options, 64 if on_gpu() else 32)
+    def __init__(
+        self, syllabus: Syllabus, encoder: Encoder, options: LightXMLOptions, heads: Heads | None
+    ) -> None:
+        """`heads` have learned from the frozen encoder. The paper starts from random ones."""
+        if heads is None:  # They read the first tokens alone.
+            heads = Heads(
+                syllabus.layouts, encoder.width - encoder.model.config.hidden_size, options
+            )
+        super().__init__(syllabus, heads, options, 64 if on_gpu() else 32)
         self.encoder, self.tokens = encoder, encoder.tokens(syllabus.texts)
         self.lengths = np.array(list(map(len, self.tokens)))
-        self.model = nn.ModuleList([encoder.model, self.heads])
-        self.rates = [
-            (encoder.model, options.learning_rate),
-            (self.heads, options.head_learning_rate or 1e-3),
-        ]
-        self.replayable = encoder.model.config.model_type in REPLAYABLE_MODELS
-        self.epochs = self.epochs_for(2000, 3, 20)
-        if not options.plain:
-            encoder.model.to(device())
-            self.standardise(self.vectors(syllabus.taught[:: -(-len(syllabus.taught) // 512)]))
+        self.model = nn.ModuleList([encoder.model, heads])
+        head_rate = options.head_learning_rate or 1e-4
+        self.rates = [(encoder.model, options.learning_rate), (heads, head_rate)]
+        self.replayable, self.epochs = encoder.replayable, options.epochs or 3
+
+    def start_epoch(self) -> None:
+        super().start_epoch()
+        # Standardised, the noise of the encoder's own dropout can drown its signal.
+        self.encoder.model.train(self.options.plain)
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:
         with mixed_precision():

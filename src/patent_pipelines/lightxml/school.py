@@ -10,7 +10,7 @@ from patent_pipelines.features.batch import Examples
 from patent_pipelines.features.excerpts import Texts
 from patent_pipelines.lightxml.committee import Committee, Member
 from patent_pipelines.lightxml.encoder import Encoder
-from patent_pipelines.lightxml.lessons import FineTuningLesson, FrozenLesson
+from patent_pipelines.lightxml.lessons import FineTuningLesson, FrozenLesson, HeadsLesson
 from patent_pipelines.lightxml.options import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, LightXMLOptions
 from patent_pipelines.lightxml.syllabus import Syllabus
 from patent_pipelines.lightxml.vocabulary import important_words
@@ -27,13 +27,15 @@ class School:
         self, options: LightXMLOptions, seed: int, workspace: Workspace, name: str = "lightxml"
     ) -> None:
         self.options, self.seed, self.workspace, self.name = options, seed, workspace, name
-        self.fine_tunes = on_gpu() if options.fine_tune is None else options.fine_tune
+        self.fine_tunes = fine_tunes(options)
         self._frozen: dict[tuple[str, ...], Encoder] = {}
 
     def teach(self, examples: Examples, view: str) -> Committee | None:
         """None if too few documents have the text `view`."""
         options = self.options
         if (syllabus := Syllabus.of(examples, view, options, self.seed, validate=True)) is None:
+            if len(examples.batch.excerpts.rows_with(view)):
+                logger.warning("Too few labelled documents have the %s for LightXML.", view)
             return None
         words = []
         if options.new_words:
@@ -44,43 +46,60 @@ class School:
             title = f"{self.name}.{view}" + f".{number}" * (len(names) > 1)
             how, count = "fine-tuned" if self.fine_tunes else "frozen", f"{len(syllabus.texts):,}"
             logger.info("%s: %s, %s, on %s documents (%s).", title, name, how, count, device())
-            if self.fine_tunes:
-                encoder = Encoder.fetch(name, options.max_length, words)
-            elif (key := (name, *words)) in self._frozen:
-                encoder = self._frozen[key]
-            else:
-                encoder = self._frozen[key] = Encoder.fetch(
-                    name, options.max_length, words
-                ).freeze()
-            members.append(self._member(name, encoder, syllabus, title))
+            teach = self._fine_tuned if self.fine_tunes else self._on_frozen
+            members.append(teach(name, words, syllabus, title, options))
         return Committee(view, members, Cache() if self.fine_tunes else self.workspace.cache)
 
     def refit(self, committee: Committee, examples: Examples) -> Committee:
         """Frozen members learn `examples` anew, for the epochs that validation chose before."""
-        syllabus = Syllabus.of(examples, committee.view, self.options, self.seed, validate=False)
-        if self.fine_tunes or syllabus is None:
+        if self.fine_tunes:
             return committee
-        members = [
-            self._member(
-                m.name, m.encoder, syllabus, f"{self.name}.{committee.view}.{n}.final", m.epoch
-            )
-            for n, m in enumerate(committee.members, 1)
-        ]
+        syllabus = Syllabus.of(examples, committee.view, self.options, self.seed, validate=False)
+        assert syllabus, "There are at least the documents that the committee learned from."
+        members = []
+        for number, member in enumerate(committee.members, 1):
+            title = f"{self.name}.{committee.view}.{number}.final"
+            options = self.options.model_copy(update={"epochs": member.epoch})
+            members.append(self._heads_for(member.name, member.encoder, syllabus, title, options))
         return replace(committee, members=members)
 
-    def _member(
-        self, name: str, encoder: Encoder, syllabus: Syllabus, title: str, epochs: int = 0
+    def _on_frozen(
+        self, name: str, words: list[str], syllabus: Syllabus, title: str, options: LightXMLOptions
     ) -> Member:
+        if (key := (name, *words)) not in self._frozen:
+            self._frozen[key] = Encoder.fetch(name, options.max_length, words).freeze()
+        return self._heads_for(name, self._frozen[key], syllabus, title, options)
+
+    def _heads_for(
+        self, name: str, encoder: Encoder, syllabus: Syllabus, title: str, options: LightXMLOptions
+    ) -> Member:
+        vectors = encoder.vectors(syllabus.texts, self.workspace.cache)
         torch.manual_seed(self.seed)
-        lesson: FineTuningLesson | FrozenLesson
-        if self.fine_tunes:
-            lesson = FineTuningLesson(syllabus, encoder, self.options)
-        else:
-            vectors = encoder.vectors(syllabus.texts, self.workspace.cache)
-            lesson = FrozenLesson(syllabus, vectors, self.options)
-        plan = Plan(title, epochs or lesson.epochs, self.seed, False, self.options.average_from)
-        epoch = train(lesson, plan, self.workspace.checkpoint(title))
-        return Member(name, encoder.freeze() if self.fine_tunes else encoder, lesson.heads, epoch)
+        lesson = FrozenLesson(syllabus, vectors, options)
+        return Member(name, encoder, lesson.heads, self._train(lesson, title))
+
+    def _fine_tuned(
+        self, name: str, words: list[str], syllabus: Syllabus, title: str, options: LightXMLOptions
+    ) -> Member:
+        """Heads that have already learned spare the encoder their first wild gradients."""
+        heads = None
+        if not options.plain:
+            defaults = dict.fromkeys(["epochs", "batch_size", "head_learning_rate"])
+            frozen = options.model_copy(update=defaults)
+            heads = self._on_frozen(name, words, syllabus, f"{title}.frozen", frozen).heads
+        encoder = Encoder.fetch(name, options.max_length, words)
+        torch.manual_seed(self.seed)
+        lesson = FineTuningLesson(syllabus, encoder, options, heads)
+        epoch = self._train(lesson, title)
+        return Member(name, encoder.freeze(), lesson.heads, epoch)
+
+    def _train(self, lesson: HeadsLesson, title: str) -> int:
+        plan = Plan(title, lesson.epochs, self.seed, average_from=self.options.average_from)
+        return train(lesson, plan, self.workspace.checkpoint(title))
+
+
+def fine_tunes(options: LightXMLOptions) -> bool:
+    return on_gpu() if options.fine_tune is None else options.fine_tune
 
 
 def default_encoder(texts: Texts) -> str:

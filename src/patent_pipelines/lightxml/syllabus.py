@@ -44,11 +44,12 @@ class Syllabus:
         labelled = np.diff(targets[deepest].indptr) > 0
         if labelled.sum() < FEWEST_DOCUMENTS:
             return None
-        # Validation stands for the source, so it has no extra document.
-        own = np.flatnonzero(labelled & ~texts.table["extra"].to_numpy()[rows])
-        held = min(int(VALIDATION_SHARE * len(own)), MOST_VALIDATION) * validate
-        validation = np.sort(job_random(seed).permutation(own)[:held])
-        taught = np.setdiff1d(np.arange(len(rows)), validation)
+        # Validation stands for new documents of the source: none is extra, or has taught kin.
+        kin, extra = (texts.table[name].to_numpy()[rows] for name in ("kin", "extra"))
+        families = job_random(seed).permutation(np.unique(kin[labelled & ~extra]))
+        count = min(int(VALIDATION_SHARE * len(families)), MOST_VALIDATION) * validate
+        held = np.isin(kin, families[:count])
+        taught, validation = np.flatnonzero(~held), np.flatnonzero(held & labelled & ~extra)
         widest = {level: np.diff(labels.indptr).max() for level, labels in targets.items()}
         return cls(
             texts.of(view, rows),

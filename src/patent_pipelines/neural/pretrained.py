@@ -7,12 +7,15 @@ from typing import Any
 import torch
 from transformers import AddedToken, AutoTokenizer
 from transformers.utils import logging as transformers_logging
+from xxhash import xxh3_128
 
 from patent_pipelines.errors import InputError
-from patent_pipelines.storage import folder_digest
+from patent_pipelines.storage import fingerprint
 
 transformers_logging.set_verbosity_error()
 transformers_logging.disable_progress_bar()
+
+_BOOKKEEPING = {"_name_or_path", "transformers_version", "dtype", "architectures"}
 
 
 def load_pretrained(
@@ -43,11 +46,8 @@ def load_pretrained(
 
 def add_tokens(model: Any, tokenizer: Any, tokens: Mapping[str, AddedToken]) -> None:
     """Each of `tokens` starts as the mean embedding of the text that it is listed under."""
-    new = {
-        text: token
-        for text, token in tokens.items()
-        if token.content not in tokenizer.get_added_vocab()
-    }
+    known = tokenizer.get_vocab()  # A word may be there as a piece of other words.
+    new = {text: token for text, token in tokens.items() if token.content not in known}
     pieces = [tokenizer.encode(text, add_special_tokens=False) for text in new]
     tokenizer.add_tokens(list(new.values()))
     if len(tokenizer) > model.get_input_embeddings().num_embeddings:
@@ -62,6 +62,14 @@ def save_pretrained(model: Any, tokenizer: Any, folder: Path, weights: Any = Non
     tokenizer.save_pretrained(folder)
 
 
-def model_fingerprint(folder: Path) -> str:
-    """Of the weights that `save_pretrained` wrote."""
-    return folder_digest(folder, {".safetensors"})
+def model_fingerprint(model: Any, tokenizer: Any) -> str:
+    """Of the weights, the configuration and the tokenizer, wherever they lie."""
+    digest = xxh3_128()
+    for name, weight in model.named_parameters():
+        if "pooler" not in name:  # It is unused, and random where a checkpoint lacks it.
+            digest.update(weight.detach().cpu().contiguous().view(torch.uint8).numpy())
+    settings = {k: v for k, v in model.config.to_diff_dict().items() if k not in _BOOKKEEPING}
+    cutter = getattr(tokenizer, "backend_tokenizer", None)
+    return fingerprint(
+        digest.hexdigest(), settings, cutter.to_str() if cutter else tokenizer.get_vocab()
+    )

@@ -45,6 +45,9 @@ class Lesson(ABC):
     @abstractmethod
     def loss(self, *inputs: Tensor) -> Tensor: ...
 
+    def start_epoch(self) -> None:
+        self.model.train()
+
     def validate(self) -> dict[str, float]:
         """Figures on held-out rows, of which the first chooses the epoch. With none, the last."""
         return {}
@@ -100,6 +103,8 @@ class _Training:
         per_epoch = len(lesson.batches(job_random(plan.seed, 1)))
         steps = per_epoch * plan.epochs
         torch.manual_seed(plan.seed)
+        # The device can change between attempts, and with it what is trained and in what batches.
+        state["of"] = [steps, sum(weight.numel() for weight in self.weights)]
         self._resume(steps)
         learn: Callable[..., None] = self._learn
         if on_gpu() and lesson.replayable:
@@ -107,7 +112,7 @@ class _Training:
         progress = Progress(f"Training {plan.name}", steps, "steps", state["step"], slow_start=5)
         began = saved = time.monotonic()
         for epoch in range(state["step"] // per_epoch + 1, plan.epochs + 1):
-            lesson.model.train()
+            lesson.start_epoch()
             averaging = plan.average_from is not None and epoch >= plan.average_from
             for rows in lesson.batches(job_random(plan.seed, epoch))[state["step"] % per_epoch :]:
                 for group in self.optimiser.param_groups:
@@ -128,7 +133,7 @@ class _Training:
         _assign(self.weights, state["best"]["weights"])
         lesson.model.eval()
         if time.monotonic() - began > CHECKPOINT_SECONDS / 20:
-            self._save({"state": {"step": steps, "best": state["best"]}})
+            self._save({"state": {name: state[name] for name in ("of", "step", "best")}})
         return state["best"]["epoch"]
 
     def _learn(self, *inputs: Tensor) -> None:
@@ -188,6 +193,9 @@ class _Training:
         if not (self.checkpoint and self.checkpoint.exists()):
             return
         saved = torch.load(self.checkpoint, device(), weights_only=True)
+        if saved["state"]["of"] != self.state["of"]:
+            logger.warning("%s starts again: its checkpoint is of another device.", self.plan.name)
+            return
         self.state.update(saved["state"])
         logger.info("Resuming %s after step %d of %d.", self.plan.name, self.state["step"], steps)
         if "weights" in saved:

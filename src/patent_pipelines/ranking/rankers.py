@@ -15,6 +15,7 @@ from patent_pipelines.ranking.logistic import fit_by_group
 from patent_pipelines.scores import NO_LABEL, Evidence, Scores, look_up
 
 GRID_STEPS = 10
+FEWEST_JUDGED = 30
 
 
 class Ranker(Learned, ABC):
@@ -62,7 +63,7 @@ class WeightedRanker(GridRanker):
     """The French paper's section 4.2: the best signals, weighted in proportion to their P@1.
 
     It keeps as many of the best as give the best P@1 together. A signal is judged on the
-    documents that have it.
+    documents that have it, and is taken to miss any that they fall short of `FEWEST_JUDGED`.
     """
 
     def fit(self, validation: Validation, cutoff: Cutoff | None = None) -> Self:
@@ -73,7 +74,7 @@ class WeightedRanker(GridRanker):
             rated = (evidence.labels != NO_LABEL) & ~np.isnan(values)
             first = np.where(rated, values, -np.inf).argmax(axis=1)
             hits = true[np.arange(len(true)), first][rated.any(axis=1)]
-            return float(hits.mean()) if len(hits) else 0.0
+            return float(hits.sum() / max(len(hits), min(FEWEST_JUDGED, len(true))))
 
         precisions = np.array(list(map(p_at_1, evidence.signals)))
         choices = [np.where(precisions >= least, precisions, 0) for least in np.unique(precisions)]

@@ -1,6 +1,7 @@
 """What every scorer does."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -31,6 +32,10 @@ class Scorer(ABC):
     def refitted(self, examples: Examples) -> Self:
         """The scorer for the classifier, once this one has been judged. `examples` are more."""
         return type(self)(self.options, self.seed, self.workspace).fit(examples)
+
+    def reads(self, fields: Sequence[str]) -> Sequence[str]:
+        """Which of the text `fields` let it rate a document."""
+        return fields
 
     def describe(self) -> dict[str, Any]:
         return {"kind": self.kind, "seed": self.seed, "options": self.options.model_dump()}

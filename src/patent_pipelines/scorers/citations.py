@@ -1,5 +1,6 @@
 """The CPC paper's citation score: the labels of the patents that a document cites."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -26,6 +27,9 @@ class CitationScorer(Scorer):
     def fit(self, examples: Examples) -> Self:
         self.seen_ = np.unique(examples.labels.indices)
         return self
+
+    def reads(self, fields: Sequence[str]) -> Sequence[str]:
+        return ()
 
     def top(self, batch: Batch, level: Level, k: int) -> Scores:
         return Scores.from_sparse(self._rescaled(batch, level), k)

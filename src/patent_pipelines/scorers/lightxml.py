@@ -1,5 +1,6 @@
 """LightXML as a scorer, with one signal for each field that it has learned."""
 
+from collections.abc import Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any, Self
@@ -8,6 +9,7 @@ import numpy as np
 
 from patent_pipelines.errors import InputError
 from patent_pipelines.features.batch import Batch, Examples
+from patent_pipelines.features.excerpts import VIEWS
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.scheme.symbols import Level
 from patent_pipelines.scorers.base import Scorer
@@ -50,6 +52,9 @@ class LightXMLScorer(Scorer):
             f"lightxml_{each.view}": each.score(batch.excerpts, level, candidates)
             for each in self.committees_
         }
+
+    def reads(self, fields: Sequence[str]) -> Sequence[str]:
+        return [field for each in self.committees_ for field in VIEWS[each.view]]
 
     def describe(self) -> dict[str, Any]:
         models = {

@@ -5,13 +5,13 @@ import re
 _ABBREVIATIONS = (
     "al approx ca cf eg env eq etc ex fig figs ie inc no nos pat réf ref resp ser vol vs wt"
 )
-_STOP = re.compile(r"(?<=[.!?])\s+(?=[A-ZÀ-Þ0-9(\[\"«“])|\s*\n\s*")
+_STOP = re.compile(r"(?<=[.!?])\s++(?=[A-ZÀ-Þ0-9(\[\"«“])|(?<!\s)[^\S\n]*+\n\s*")
 # An abbreviation, an initial as in "E. coli" or "U.S.", or only the number of a claim.
 _GOES_ON = re.compile(
     rf"(?:\b(?:{'|'.join(_ABBREVIATIONS.split())})|\.[a-z]|^\d{{1,3}})\.\Z", re.IGNORECASE
 )
-_OUTSIDE_SIGNS = r"\s+(?![^()]{0,40}\))"
-_PAUSES = [re.compile(after + _OUTSIDE_SIGNS) for after in ("(?<=[;:])", "(?<=,)", "")]
+_OUTSIDE_SIGNS = r"\s++(?![^()]{0,40}\))"
+_PAUSES = [re.compile(after + _OUTSIDE_SIGNS) for after in ("(?<=[;:])", "(?<=,)", r"(?<!\s)")]
 
 
 def sentences(text: str) -> list[str]:

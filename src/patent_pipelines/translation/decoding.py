@@ -20,7 +20,7 @@ def fastest_decoder(folder: Path, tokenizer: Any, scratch: Path) -> Decoder:
     # CTranslate2's wheels need another CUDA release than torch's.
     if on_gpu():
         model, _ = load_pretrained(AutoModelForSeq2SeqLM, folder)
-        return generate_decoder(model.to(device(), precision()), 512)
+        return generate_decoder(model.to(device(), precision()), _gpu_batch_size())
     return ctranslate_decoder(folder, tokenizer, scratch)
 
 
@@ -70,6 +70,11 @@ def _in_batches(decode_batch: Decoder, size: int, run: Callable) -> Decoder:
         return [answers[row] for row in range(len(prompts))]
 
     return decode
+
+
+def _gpu_batch_size() -> int:
+    """t5-base keeps about 40 MB of keys and values for a long piece."""
+    return int(min(max(torch.cuda.mem_get_info()[0] // (80 << 20), 8), 1024))
 
 
 def _longest_answer(prompts: list[list[int]]) -> int:

@@ -13,6 +13,7 @@ from xxhash import xxh3_64_intdigest
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.identifiers import publication_keys
 from patent_pipelines.corpus.relatives import text_digest
+from patent_pipelines.corpus.schema import TEXT_FIELDS
 from patent_pipelines.corpus.split import Split
 from patent_pipelines.errors import InputError
 from patent_pipelines.text.sentences import sentences
@@ -67,17 +68,20 @@ def _of_test_documents(
     """By number, and by text, which finds a family member that has another number."""
     hidden = split.kin_of("test")
 
-    def digests(batch: pa.Table) -> set[str | None]:
-        titles, *longer = (filter(None, column.to_pylist()) for column in batch.columns)
-        return {*map(text_digest, titles), *(d for c in longer for t in c for d in _telling(t))}
-
-    fields = ["title", "abstract", "claims"]
-    secret = set().union(*corpus.map(digests, fields, np.flatnonzero(hidden))) - {None}
-    shares_text = [
-        any(not secret.isdisjoint([text_digest(text), *_telling(text)]) for text in pair)
+    own = [
+        {digest for text in pair for digest in [text_digest(text), *_telling(text)]} - {None}
         for pair in zip(pairs.en, pairs.fr, strict=True)
     ]
-    return keys.isin([*split.documents.key[hidden], *keys[np.array(shares_text)]])
+    paired = set().union(*own)
+
+    def shared(batch: pa.Table) -> set[str | None]:
+        titles, *longer = (filter(None, column.to_pylist()) for column in batch.columns)
+        telling = (digest for texts in longer for text in texts for digest in _telling(text))
+        return paired.intersection([*map(text_digest, titles), *telling])
+
+    secret = set().union(*corpus.map(shared, TEXT_FIELDS, np.flatnonzero(hidden)))
+    shares_text = np.array([not secret.isdisjoint(digests) for digests in own])
+    return keys.isin([*split.documents.key[hidden], *keys[shares_text]])
 
 
 def _telling(text: str) -> list[str | None]:

@@ -21,11 +21,11 @@ _PLACEHOLDER = re.compile(r"X(\d+)")
 _FRENCH_LETTERS = [
     (re.compile(pattern.replace("_", UNKNOWN)), letter)
     for pattern, letter in [
-        (r"(?<=[A-Z])_(?=U|IL)|^_(?=u|il|so)|(?<!\w)_(?=U|IL)", "Œ"),
-        (r"(?<=[aoué])_(?=l\b)|(?<=gu)_(?=s?(?!\w))", "ë"),
-        (r"_(?=u|il|so|stro|dè|dé|no|illet)|(?<=f)_(?=t)|(?<=c)_(?=l)", "œ"),
-        (r"(?<=[aouéAO])_(?=[a-zé]|\b|\W|$)", "ï"),
-        (r"(?<![\w>])_(?= )", "À"),
+        (r"(?<![a-z])_(?=U|IL)|^_(?=u|il|so)", "Œ"),
+        (r"(?<=[aoé])_(?=l\b)|(?:(?<=gu)|(?<=cano))_(?=s?(?![a-zé]))", "ë"),
+        (r"(?<=[aouéAO])_", "ï"),
+        (r"_(?=[a-zé])", "œ"),
+        (r"(?:^|(?<=[.:] ))_(?= )", "À"),
         (r"_", ""),
     ]
 ]
@@ -55,7 +55,9 @@ class Protected:
         text, spans, done = "", [], 0
         for start, end in sorted(places):
             spans.append(english[start:end])
-            text, done = f"{text}{english[done:start]}X{len(spans)}", end
+            # Joined to a word, a placeholder would keep it from being translated.
+            before, after = (" " * english[at : at + 1].isalpha() for at in (start - 1, end))
+            text, done = f"{text}{english[done:start]}{before}X{len(spans)}{after}", end
         return cls(text + english[done:], spans)
 
     def target(self, french: str) -> str | None:

@@ -93,11 +93,14 @@ def write_translations(
     cache: Cache,
     folder: Path,
 ) -> None:
-    rows = english_extra(corpus, split) if stored.summary else np.zeros(0, int)
+    rows, fields = np.zeros(0, int), stored.summary.get("fields") or target.fields
+    if stored.summary:
+        rows, needless = _not_in_french(english_extra(corpus, split), corpus, split, fields)
+        split = replace(split, documents=split.documents.copy())
+        split.documents.loc[needless, "part"] = TRANSLATED
     filled: Counter[str] = Counter()
     shards: list[str] = []
     if len(rows):
-        fields = stored.summary["fields"] or target.fields
         with scratch_in(folder) as scratch:
             tables = _in_french(stored, corpus, rows, fields, target.system, cache, scratch)
             shards = write_shards((_counted(table, filled) for table in tables), folder)
@@ -108,6 +111,25 @@ def write_translations(
     if len(rows):
         split = _with_translations(split, rows, Corpus.load(folder), corpus, target)
     split.save(folder / "_split")
+
+
+def _not_in_french(
+    rows: np.ndarray, corpus: Corpus, split: Split, fields: Sequence[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `rows` that need translating, and those whose office has published the French too."""
+    keys, lang = split.documents.key, corpus.table(["lang"])["lang"].to_pandas()
+    twins = split.documents.part.isin(TRAINING) & (lang == "fr") & keys.isin(keys.iloc[rows])
+    if not twins.any():
+        return rows, rows[:0]
+
+    def filled(own: np.ndarray) -> pd.DataFrame:
+        found = corpus.map(lambda batch: batch.to_pandas().notna(), fields, own)
+        return pd.concat(found).set_index(keys.iloc[own])
+
+    french = filled(np.flatnonzero(twins)).groupby(level=0).any()
+    covered = french.reindex(keys.iloc[rows], fill_value=False).to_numpy()
+    needed = (filled(rows).to_numpy() & ~covered).any(axis=1)
+    return rows[needed], rows[~needed]
 
 
 def _in_french(

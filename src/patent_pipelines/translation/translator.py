@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoTokenizer
 
 from patent_pipelines.cache import Cache
 from patent_pipelines.neural.device import on_gpu
-from patent_pipelines.neural.pretrained import model_fingerprint
+from patent_pipelines.storage import MODEL_FILES, folder_digest
 from patent_pipelines.translation.decoding import Decoder, fastest_decoder
 from patent_pipelines.translation.prompts import Passage, Piece, Prompter
 
@@ -26,7 +26,7 @@ class Translator:
         tokenizer = AutoTokenizer.from_pretrained(folder)
         tags: Any = getattr(AutoConfig.from_pretrained(folder), "patent_tags", "none")
         decode = fastest_decoder(folder, tokenizer, scratch)
-        return cls(Prompter(tokenizer, tags), decode, model_fingerprint(folder))
+        return cls(Prompter(tokenizer, tags), decode, folder_digest(folder, MODEL_FILES))
 
     def translate(self, passages: Sequence[Passage], cache: Cache) -> list[str]:
         pieces = list(map(self.prompter.pieces, passages))

@@ -71,7 +71,7 @@ def _fine_tuned(
     model.config.patent_tags = tags
     lesson = TranslationLesson(model, Prompter(tokenizer, tags), pairs, options)
     settings = options.model_dump(include={"epochs", "batch_size", "learning_rate", "dropout"})
-    inputs = [model_fingerprint(untuned), lesson.fingerprint, tags, settings, seed]
+    inputs = [model_fingerprint(model, tokenizer), lesson.fingerprint, tags, settings, seed]
     made_from = fingerprint(code_fingerprint("neural"), inputs)
     if stored_fingerprint(folder := shelf / made_from) != made_from:
         with writing(folder, made_from, resume=True) as draft, scratch_in(draft, True) as scratch:

@@ -25,8 +25,8 @@ def extract(
     corpus: Corpus, translations: Translations, target: Target, options: ExtractionOptions
 ) -> Callable[[Path], object]:
     corpus, split = translations.joined(corpus)
-    excerpter, extra = Excerpter(fields=target.fields, options=options), split.documents.extra
-    return partial(Extracts.write, excerpter, corpus, split.rows(*TRAINING), extra.to_numpy())
+    excerpter = Excerpter(fields=target.fields, options=options)
+    return partial(Extracts.write, excerpter, corpus, split, split.rows(*TRAINING))
 
 
 def featurise(
