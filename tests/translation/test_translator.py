@@ -36,6 +36,20 @@ def test_a_long_claim_loses_no_clause(translator):
     assert "porte" in french
 
 
+@pytest.mark.parametrize("fault", [lambda ids: ids[-6:], lambda ids: ids[:4] * 9, lambda ids: []])
+def test_a_clipped_or_looping_answer_is_replaced_by_those_of_its_halves(translator, fault):
+    def decode(prompts):
+        answers = zip(prompts, translator.decode(prompts), strict=True)
+        return [fault(answer) if len(prompt) > 20 else answer for prompt, answer in answers]
+
+    halves = ["The red house has a door and a roof, ", "and the garden has a tree and a dog."]
+    expected = "".join(translator.translate(list(map(Passage, halves)), Cache()))
+    assert replace(translator, decode=decode).translate([Passage("".join(halves))], Cache()) == [
+        expected
+    ]
+    assert "maison" in expected and "chien" in expected
+
+
 def test_no_sentence_is_translated_twice(translator, tmp_path):
     decoded = []
 

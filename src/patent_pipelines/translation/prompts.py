@@ -1,7 +1,7 @@
 """What T5 is given: a text in pieces short enough to come out whole, each with its tags."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,8 @@ TASK = "translate English to French: "
 LONGEST_PIECE = 400
 """In characters. From longer sentences, T5 begins to drop clauses."""
 MOST_TOKENS = 256
+FEWEST_WORDS_HALVED = 8
+_LOOP = re.compile(r"(.{4,80}?)\1{2,}")
 _TYPOGRAPHY = str.maketrans("‘‐‑−", "'---", "\u00ad\u200b\ufeff\0")  # noqa: RUF001
 _CLAIM_NUMBER = re.compile(r"\s*(?:\d{1,3}\.\s+)?")
 
@@ -29,10 +31,30 @@ class Passage:
 class Piece:
     """`before` and `after` are copied. `prompt` is None if there is no word to translate."""
 
+    passage: Passage
     before: str
     protected: Protected
     after: str
     prompt: str | None
+
+    @property
+    def can_be_halved(self) -> bool:
+        return len(self.protected.text.split()) >= FEWEST_WORDS_HALVED
+
+    def is_spoiled(self, answer: str) -> bool:
+        """French is about 15% longer than its English."""
+        english = self.protected.text
+        return not 0.85 * len(english) - 10 <= len(answer) <= 1.7 * len(english) + 20 or (
+            self._without_loops(answer) != answer
+        )
+
+    def written(self, answer: str) -> str:
+        """The English stands where there is no word to translate, or no answer."""
+        words = self._without_loops(answer) or self.protected.text
+        return self.before + self.protected.restore(words) + self.after
+
+    def _without_loops(self, answer: str) -> str:
+        return answer if _LOOP.search(self.protected.text) else _LOOP.sub(r"\1", answer)
 
 
 @dataclass(frozen=True)
@@ -40,8 +62,8 @@ class Prompter:
     tokenizer: Any
     tags: Tags
 
-    def pieces(self, passage: Passage) -> list[Piece]:
-        cut = (part for s in sentences(passage.text) for part in clauses(s, LONGEST_PIECE))
+    def pieces(self, passage: Passage, longest: int) -> list[Piece]:
+        cut = (part for s in sentences(passage.text) for part in clauses(s, longest))
         return [self.piece(part, passage) for part in cut]
 
     def piece(self, text: str, passage: Passage) -> Piece:
@@ -55,7 +77,8 @@ class Prompter:
         if self.tags in ("type", "both") and passage.text_type in TEXT_FIELDS:
             tags += f"<{passage.text_type}> "
         has_word = re.search("[A-Za-z]{2}", protected.text)
-        return Piece(before, protected, after, TASK + tags + protected.text if has_word else None)
+        prompt = TASK + tags + protected.text if has_word else None
+        return Piece(replace(passage, text=text), before, protected, after, prompt)
 
     def _is_known(self, character: str) -> bool:
         return character in self._alphabet

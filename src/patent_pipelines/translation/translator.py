@@ -11,7 +11,7 @@ from patent_pipelines.cache import Cache
 from patent_pipelines.neural.device import on_gpu
 from patent_pipelines.storage import MODEL_FILES, folder_digest
 from patent_pipelines.translation.decoding import Decoder, fastest_decoder
-from patent_pipelines.translation.prompts import Passage, Piece, Prompter
+from patent_pipelines.translation.prompts import LONGEST_PIECE, Passage, Piece, Prompter
 
 
 @dataclass(frozen=True)
@@ -29,18 +29,32 @@ class Translator:
         return cls(Prompter(tokenizer, tags), decode, folder_digest(folder, MODEL_FILES))
 
     def translate(self, passages: Sequence[Passage], cache: Cache) -> list[str]:
-        pieces = list(map(self.prompter.pieces, passages))
-        prompts = [piece.prompt for parts in pieces for piece in parts if piece.prompt]
+        return self._translate(passages, [LONGEST_PIECE] * len(passages), cache)
+
+    def _translate(
+        self, passages: Sequence[Passage], longest: list[int], cache: Cache
+    ) -> list[str]:
+        """A piece whose answer drops a clause or repeats itself is translated again in halves."""
+        cut = list(map(self.prompter.pieces, passages, longest))
+        pieces = [piece for parts in cut for piece in parts]
+        prompts = [piece.prompt for piece in pieces if piece.prompt]
         name, shard = f"translations-{self.fingerprint}", 8192 if on_gpu() else 1024
         answers = cache.through(name, prompts, self._answer, None, shard)
         french = dict(zip(prompts, map(bytes.decode, answers), strict=True))
+        failed = [
+            piece.passage
+            for piece in pieces
+            if piece.prompt and piece.can_be_halved and piece.is_spoiled(french[piece.prompt])
+        ]
+        halves = [len(passage.text.rstrip()) - 1 for passage in failed]
+        again = dict(
+            zip(failed, self._translate(failed, halves, cache) if failed else [], strict=True)
+        )
 
         def written(piece: Piece) -> str:
-            # The English stands where there is no word to translate, or no answer.
-            words = french.get(piece.prompt or "") or piece.protected.text
-            return piece.before + piece.protected.restore(words) + piece.after
+            return again.get(piece.passage) or piece.written(french.get(piece.prompt or "", ""))
 
-        return ["".join(map(written, parts)) for parts in pieces]
+        return ["".join(map(written, parts)) for parts in cut]
 
     def bleu(self, passages: Sequence[Passage], references: Sequence[str], cache: Cache) -> float:
         from sacrebleu import corpus_bleu
