@@ -8,13 +8,16 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import torch
 
 from patent_pipelines.classifier import FORMAT_VERSION, Classifier
 from patent_pipelines.corpus.corpus import Corpus
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_what_every_format_stored_opens_and_answers_as_it_did(tmp_path, version):
+def test_what_every_format_stored_opens_and_answers_as_it_did(tmp_path, version, monkeypatch):
+    # The stored answers are those of a machine without bfloat16.
+    monkeypatch.setattr("patent_pipelines.lightxml.encoder.precision", lambda: torch.float32)
     shutil.unpack_archive(Path(__file__).with_name(f"format_{version}.zip"), tmp_path)
     classifier = Classifier.load(tmp_path / "classifier")
     answers = classifier.predict(
