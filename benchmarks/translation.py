@@ -2,8 +2,8 @@
 
     python -m benchmarks.translation data/03_primary/ipc_subgroup/translator PAIRS.parquet
 
-Both sides get the same pieces of the pairs whose `split` is `test`, sorted by length, and decode
-greedily on the same cores.
+Both sides get the same pieces of the pairs whose `split` is `test`, sorted by length, on the same
+cores. `generate` decodes greedily, which is its default and its fastest.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from patent_pipelines.neural.pretrained import load_pretrained
 from patent_pipelines.sources.pairs import read_pairs
 from patent_pipelines.translation.decoding import generate_decoder
 from patent_pipelines.translation.lesson import passages_of
+from patent_pipelines.translation.options import TranslationOptions
 from patent_pipelines.translation.translator import Translator
 
 
@@ -33,9 +34,12 @@ def main() -> None:
     model, _ = load_pretrained(AutoModelForSeq2SeqLM, arguments.translator)
     seconds = {}
     with tempfile.TemporaryDirectory() as scratch:
-        ours = Translator.load(arguments.translator, Path(scratch))
-        plain = replace(ours, decode=generate_decoder(model.to(device()), 32))
-        for name, translator in {"ours": ours, "generate": plain}.items():
+        greedy, ours = (
+            Translator.load(arguments.translator, Path(scratch) / str(beam), beam)
+            for beam in (1, TranslationOptions().beam)
+        )
+        plain = replace(ours, decode=generate_decoder(model.to(device()), 32, 1))
+        for name, translator in {"ours": ours, "ours, greedy": greedy, "generate": plain}.items():
             began = time.perf_counter()
             bleu = translator.bleu(passages_of(pairs), pairs.fr.tolist(), NO_CACHE)
             seconds[name] = time.perf_counter() - began

@@ -9,7 +9,7 @@ DOCUMENTS = conform(
     pd.DataFrame(
         {
             "lang": ["en", "fr", "en"],
-            "title": ["Windmill.", None, "Bare"],
+            "title": ["WINDMILL.", None, "Bare"],
             "abstract": ["It turns.", "Elle tourne.", None],
             "claims": ["1. A mill comprising a rotor (2).", "Néant", None],
             "description": [

@@ -54,7 +54,27 @@ def test_every_mode_learns_and_answers_alike_once_moved(
     again = loaded.top(afresh(features.tune.batch), "subgroup", 5)
     np.testing.assert_array_equal(again.values, ranked.values)
     assert len(list((tmp_path / "there" / "encoders").iterdir())) == 1 + fine_tune
-    assert (scorer.refitted(features.both).committees_[0] is scorer.committees_[0]) == fine_tune
+
+
+@pytest.mark.parametrize("fine_tune", [False, True])
+def test_the_final_model_knows_a_label_that_only_tune_has(
+    french_documents, encoder, tmp_path, fine_tune
+):
+    table = french_documents[:200].assign(split=["train"] * 150 + ["tune"] * 40 + ["test"] * 10)
+    table["ipc"] = [
+        ["D01F9/12"] if part == "tune" else ipc
+        for part, ipc in zip(table.split, table.ipc, strict=True)
+    ]
+    features = training_set(
+        tmp_path, table.assign(title=table.title.mask(table.split == "tune", "vent vent"))
+    )
+    held_out = trained(features, encoder, fine_tune=fine_tune)
+    (new,) = features.tune.batch.scheme.numbers("subgroup", ["D01F9/12"])
+    scorers = (held_out, held_out.refitted(features.both))
+    assert [new in s.top(features.tune.batch, "subgroup", 1).labels for s in scorers] == [
+        False,
+        True,
+    ]
 
 
 def test_a_model_has_no_opinion_of_a_document_without_its_field(features, encoder):
@@ -135,3 +155,11 @@ def test_a_folder_that_is_no_model_is_named(encoder, tmp_path):
     for folder in (tmp_path, tmp_path / "mute", tmp_path / "absent"):
         with pytest.raises(InputError, match=f"Cannot load the model {folder}"):
             Encoder.fetch(str(folder), 32)
+
+
+def test_a_wrong_second_encoder_stops_before_the_first_trains(
+    features, encoder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Encoder, "encode", lambda *_: pytest.fail("It began to train."))
+    with pytest.raises(InputError, match="Cannot load"):
+        trained(features, f"{encoder}+{tmp_path}")

@@ -18,10 +18,11 @@ def losses(folder, replayed):
     syllabus = synthetic_syllabus(256)
     syllabus.texts[::2] = [text[:100] for text in syllabus.texts[::2]]
     encoder = Encoder.fetch(str(folder), 128)
-    options = LightXMLOptions(batch_size=16, dropout=0, head_learning_rate=1e-3)
+    options = LightXMLOptions(
+        batch_size=16, dropout=0, head_learning_rate=1e-3, cuda_graphs=replayed
+    )
     torch.manual_seed(0)
     lesson, curve = FineTuningLesson(syllabus, encoder, options, None), []
-    lesson.replayable = replayed
     with recording(lambda _, __, values: curve.extend(values.values())):
         train(lesson, Plan("test", 4, 0, decay=True, average_from=2))
     return curve

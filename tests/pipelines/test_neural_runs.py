@@ -156,6 +156,7 @@ def test_translations_only_train_and_none_is_a_test_documents_relative(project, 
     assert french.description.isna().all()
     split = project.metrics("ipc_subgroup")["split"]
     assert [split[part] for part in ("translated", "relative", "later", "test")] == [98, 2, 1, 80]
+    assert project.metrics("ipc_subgroup")["corpus"]["documents"] == 600
     excerpts = pd.read_parquet(stage / "extracts" / "excerpts.parquet")
     assert set(excerpts.lang) == {"fr"} and excerpts.extra.sum() == 196
 

@@ -19,7 +19,7 @@ from patent_pipelines.translation.translator import Translator
 def translator(t5, tmp_path_factory):
     folder = tmp_path_factory.mktemp("t5")
     save_pretrained(*load_pretrained(AutoModelForSeq2SeqLM, t5), folder)
-    return Translator.load(folder, tmp_path_factory.mktemp("scratch"))
+    return Translator.load(folder, tmp_path_factory.mktemp("scratch"), beam=2)
 
 
 def test_signs_formulas_and_french_letters_survive(translator):
@@ -67,7 +67,7 @@ def test_no_sentence_is_translated_twice(translator, tmp_path):
 
 
 def test_both_decoders_agree(translator, t5):
-    slow = generate_decoder(load_pretrained(AutoModelForSeq2SeqLM, t5)[0], 2)
+    slow = generate_decoder(load_pretrained(AutoModelForSeq2SeqLM, t5)[0], 2, beam=2)
     passages = [Passage(text) for text in ("The house is red.", "A door.", "The water is cold.")]
     answers = translator.translate(passages, Cache())
     assert answers == replace(translator, decode=slow).translate(passages, Cache())
@@ -98,6 +98,6 @@ def test_every_variant_is_tuned_once_and_the_tags_steer_the_wording(t5, tmp_path
     bleu = write("first")
     assert bleu["both"] == bleu["section"] == pytest.approx(100)
     assert max(bleu["untuned"], bleu["none"], bleu["type"]) < 70
-    assert Translator.load(tmp_path / "first", tmp_path).prompter.tags == "both"
+    assert Translator.load(tmp_path / "first", tmp_path, 1).prompter.tags == "both"
     monkeypatch.setattr(tuning, "train", lambda *_: pytest.fail("It trained again."))
     assert write("second") == bleu

@@ -1,6 +1,5 @@
 """A corpus on disk: parquet shards that are read a batch at a time."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,13 +38,10 @@ class Corpus:
         return self.summary["documents"]
 
     def followed_by(self, other: Self) -> Self:
-        """This corpus with the rows of `other` after its own."""
-        filled = Counter(self.summary["filled"])
-        filled.update(other.summary["filled"])
+        """This corpus with the rows of `other` after its own. Its counts of fields stay."""
         joined = {
             "documents": len(self) + len(other),
             "shards": [*self.summary["shards"], *(str(path.resolve()) for path in other._shards)],
-            "filled": dict(filled),
         }
         return type(self)(self.folder, self.summary | joined)
 

@@ -19,7 +19,8 @@ from patent_pipelines.features.training import TrainingSet
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scorers.panel import TrainedScorers
 from patent_pipelines.storage import read_json
-from patent_pipelines.translation.stage import StoredTranslator, Translations
+from patent_pipelines.translation.documents import Translations
+from patent_pipelines.translation.stored import StoredTranslator
 
 
 class CorpusDataset(FolderDataset):

@@ -16,6 +16,7 @@ from patent_pipelines.ranking.rankers import GridRanker
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import Level
 from patent_pipelines.scores import NO_LABEL
+from patent_pipelines.translation.documents import Translations
 
 FREQUENCY_BANDS = {"unseen": 0, "1-4": 1, "5-19": 5, "20-99": 20, "100+": 100}
 
@@ -26,11 +27,16 @@ def predict_test(classifier: Classifier, corpus: Corpus, split: Split) -> pa.Tab
 
 
 def evaluate(
-    predictions: pa.Table, classifier: Classifier, corpus: Corpus, split: Split
+    predictions: pa.Table,
+    classifier: Classifier,
+    corpus: Corpus,
+    split: Split,
+    translations: Translations | None,
 ) -> dict[str, Any]:
     """The content of `metrics.json`. Figures are fractions."""
+    rows, split = translations.joined(corpus) if translations else (corpus, split)
     featuriser, manifest = classifier.featuriser, classifier.manifest
-    facts = corpus.table([*FACTS, featuriser.scheme.system])
+    facts = rows.table([*FACTS, featuriser.scheme.system])
     test, training = facts.take(split.rows("test")), facts.take(split.rows(*TRAINING))
     scheme = featuriser.scheme.including(test[manifest["system"]])
     gold, taught = (scheme.encode(part[scheme.system]) for part in (test, training))
@@ -66,6 +72,7 @@ def evaluate(
             corpus, manifest["fields"], coverage if "citations" in manifest["signals"] else None
         ),
         "model": manifest | {"weights": _weights(classifier)},
+        "translator": translations.translator if translations else {},
         "corpus": corpus.summary,
     }
 

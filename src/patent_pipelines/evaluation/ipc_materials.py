@@ -18,7 +18,7 @@ from patent_pipelines.scheme.symbols import Level
 from patent_pipelines.storage import scratch_in, stored_fingerprint, writing
 from patent_pipelines.text.analyser import Analyser, NgramOptions
 from patent_pipelines.text.sao import check_parser
-from patent_pipelines.translation.stage import TRANSLATED
+from patent_pipelines.translation.documents import TRANSLATED
 
 _PLAIN = {"mode": "flat", "oversample": False, "new_words": 0}
 

@@ -75,7 +75,9 @@ class Excerpter(Options):
 
 
 def _joined(*texts: str | None) -> str:
-    *heads, last = [text for text in texts if text] or [""]
+    """Offices print many titles in capitals, which a cased tokenizer cuts into shreds."""
+    cased = [text.capitalize() if text.isupper() else text for text in texts if text]
+    *heads, last = cased or [""]
     return ". ".join([*(head.rstrip(".") for head in heads), last])
 
 

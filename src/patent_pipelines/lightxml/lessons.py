@@ -26,7 +26,7 @@ class HeadsLesson(Lesson):
         self, syllabus: Syllabus, heads: Heads, options: LightXMLOptions, batch_size: int
     ) -> None:
         self.syllabus, self.heads, self.options = syllabus, heads, options
-        self.batch_size = options.batch_size or batch_size
+        self.batch_size, self.replayable = options.batch_size or batch_size, options.cuda_graphs
         self.positives = [
             torch.from_numpy(head.slots(syllabus.positives[level]))
             for level, head in heads.levels.items()
@@ -64,8 +64,6 @@ class HeadsLesson(Lesson):
 
 
 class FrozenLesson(HeadsLesson):
-    replayable = True
-
     def __init__(self, syllabus: Syllabus, vectors: np.ndarray, options: LightXMLOptions) -> None:
         heads = Heads(syllabus.layouts, vectors.shape[1], options)
         super().__init__(syllabus, heads, options, 128)
@@ -100,7 +98,8 @@ class FineTuningLesson(HeadsLesson):
         self.model = nn.ModuleList([encoder.model, heads])
         head_rate = options.head_learning_rate or 1e-4
         self.rates = [(encoder.model, options.learning_rate), (heads, head_rate)]
-        self.replayable, self.epochs = encoder.replayable, options.epochs or 3
+        self.replayable &= encoder.replayable
+        self.epochs = options.epochs or 3
 
     def start_epoch(self) -> None:
         super().start_epoch()

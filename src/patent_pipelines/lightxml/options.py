@@ -25,6 +25,7 @@ class LightXMLOptions(Options):
     dropout: float = Field(default=0.5, ge=0, lt=1)
     average_from: int | None = Field(default=3, ge=1)
     plain: bool = False
+    cuda_graphs: bool = True
     cluster_size: int = Field(default=100, ge=10)
     clusters_recalled: int = Field(default=10, ge=1)
     hidden: int = Field(default=300, ge=1)

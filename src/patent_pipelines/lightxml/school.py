@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 
+import numpy as np
 import torch
 
 from patent_pipelines.cache import Cache, Workspace
@@ -10,6 +11,7 @@ from patent_pipelines.features.batch import Examples
 from patent_pipelines.features.excerpts import Texts
 from patent_pipelines.lightxml.committee import Committee, Member
 from patent_pipelines.lightxml.encoder import Encoder
+from patent_pipelines.lightxml.heads import Heads
 from patent_pipelines.lightxml.lessons import FineTuningLesson, FrozenLesson, HeadsLesson
 from patent_pipelines.lightxml.options import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, LightXMLOptions
 from patent_pipelines.lightxml.syllabus import Syllabus
@@ -29,6 +31,8 @@ class School:
         self.options, self.seed, self.workspace, self.name = options, seed, workspace, name
         self.fine_tunes = fine_tunes(options)
         self._frozen: dict[tuple[str, ...], Encoder] = {}
+        for name in (options.encoders or ())[1:]:  # A wrong name must not wait for hours.
+            Encoder.fetch(name, options.max_length)
 
     def teach(self, examples: Examples, view: str) -> Committee | None:
         """None if too few documents have the text `view`."""
@@ -51,8 +55,8 @@ class School:
         return Committee(view, members, Cache() if self.fine_tunes else self.workspace.cache)
 
     def refit(self, committee: Committee, examples: Examples) -> Committee:
-        """Frozen members learn `examples` anew, for the epochs that validation chose before."""
-        if self.fine_tunes:
+        """New heads learn all of `examples`: the newest labels are in `tune`. Encoders stay."""
+        if self.fine_tunes and self.options.plain:
             return committee
         syllabus = Syllabus.of(examples, committee.view, self.options, self.seed, validate=False)
         assert syllabus, "There are at least the documents that the committee learned from."
@@ -60,7 +64,9 @@ class School:
         for number, member in enumerate(committee.members, 1):
             title = f"{self.name}.{committee.view}.{number}.final"
             options = self.options.model_copy(update={"epochs": member.epoch})
-            members.append(self._heads_for(member.name, member.encoder, syllabus, title, options))
+            options = _for_heads(options) if self.fine_tunes else options
+            vectors = member.encoder.vectors(syllabus.texts, committee.cache)
+            members.append(replace(member, heads=self._heads(vectors, syllabus, title, options)[0]))
         return replace(committee, members=members)
 
     def _on_frozen(
@@ -68,15 +74,15 @@ class School:
     ) -> Member:
         if (key := (name, *words)) not in self._frozen:
             self._frozen[key] = Encoder.fetch(name, options.max_length, words).freeze()
-        return self._heads_for(name, self._frozen[key], syllabus, title, options)
+        vectors = self._frozen[key].vectors(syllabus.texts, self.workspace.cache)
+        return Member(name, self._frozen[key], *self._heads(vectors, syllabus, title, options))
 
-    def _heads_for(
-        self, name: str, encoder: Encoder, syllabus: Syllabus, title: str, options: LightXMLOptions
-    ) -> Member:
-        vectors = encoder.vectors(syllabus.texts, self.workspace.cache)
+    def _heads(
+        self, vectors: np.ndarray, syllabus: Syllabus, title: str, options: LightXMLOptions
+    ) -> tuple[Heads, int]:
         torch.manual_seed(self.seed)
         lesson = FrozenLesson(syllabus, vectors, options)
-        return Member(name, encoder, lesson.heads, self._train(lesson, title))
+        return lesson.heads, self._train(lesson, title)
 
     def _fine_tuned(
         self, name: str, words: list[str], syllabus: Syllabus, title: str, options: LightXMLOptions
@@ -84,9 +90,9 @@ class School:
         """Heads that have already learned spare the encoder their first wild gradients."""
         heads = None
         if not options.plain:
-            defaults = dict.fromkeys(["epochs", "batch_size", "head_learning_rate"])
-            frozen = options.model_copy(update=defaults)
-            heads = self._on_frozen(name, words, syllabus, f"{title}.frozen", frozen).heads
+            heads = self._on_frozen(
+                name, words, syllabus, f"{title}.frozen", _for_heads(options)
+            ).heads
         encoder = Encoder.fetch(name, options.max_length, words)
         torch.manual_seed(self.seed)
         lesson = FineTuningLesson(syllabus, encoder, options, heads)
@@ -96,6 +102,11 @@ class School:
     def _train(self, lesson: HeadsLesson, title: str) -> int:
         plan = Plan(title, lesson.epochs, self.seed, average_from=self.options.average_from)
         return train(lesson, plan, self.workspace.checkpoint(title))
+
+
+def _for_heads(options: LightXMLOptions) -> LightXMLOptions:
+    """Without the values that were meant for fine-tuning."""
+    return options.model_copy(update=dict.fromkeys(["epochs", "batch_size", "head_learning_rate"]))
 
 
 def fine_tunes(options: LightXMLOptions) -> bool:

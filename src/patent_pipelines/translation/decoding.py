@@ -1,4 +1,4 @@
-"""Greedy decoding: CTranslate2 in int8 on a CPU, transformers in large batches on a GPU."""
+"""Decoding: CTranslate2 in int8 on a CPU, transformers in large batches on a GPU."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -16,15 +16,17 @@ Decoder = Callable[[list[list[int]]], list[list[int]]]
 """From the token ids of prompts to those of their translations."""
 
 
-def fastest_decoder(folder: Path, tokenizer: Any, scratch: Path) -> Decoder:
+def fastest_decoder(folder: Path, tokenizer: Any, scratch: Path, beam: int) -> Decoder:
     # CTranslate2's wheels need another CUDA release than torch's.
     if on_gpu():
         model, _ = load_pretrained(AutoModelForSeq2SeqLM, folder)
-        return generate_decoder(model.to(device(), precision()), _gpu_batch_size())
-    return ctranslate_decoder(folder, tokenizer, scratch)
+        return generate_decoder(
+            model.to(device(), precision()), -(-_gpu_batch_size() // beam), beam
+        )
+    return ctranslate_decoder(folder, tokenizer, scratch, beam)
 
 
-def ctranslate_decoder(folder: Path, tokenizer: Any, scratch: Path) -> Decoder:
+def ctranslate_decoder(folder: Path, tokenizer: Any, scratch: Path, beam: int) -> Decoder:
     from ctranslate2 import Translator
     from ctranslate2.converters import TransformersConverter
 
@@ -36,14 +38,14 @@ def ctranslate_decoder(folder: Path, tokenizer: Any, scratch: Path) -> Decoder:
     def decode_batch(prompts: list[list[int]]) -> list[list[int]]:
         tokens = list(map(tokenizer.convert_ids_to_tokens, prompts))
         results = engine.translate_batch(
-            tokens, beam_size=1, max_input_length=0, max_decoding_length=_longest_answer(prompts)
+            tokens, beam_size=beam, max_input_length=0, max_decoding_length=_longest_answer(prompts)
         )
         return [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
 
     return _in_batches(decode_batch, 32, run_jobs)
 
 
-def generate_decoder(model: Any, batch_size: int) -> Decoder:
+def generate_decoder(model: Any, batch_size: int, beam: int) -> Decoder:
     @torch.inference_mode()
     def decode_batch(prompts: list[list[int]]) -> list[list[int]]:
         pad, end = model.config.pad_token_id, model.config.eos_token_id
@@ -51,7 +53,7 @@ def generate_decoder(model: Any, batch_size: int) -> Decoder:
         answers = model.generate(
             ids,
             attention_mask=ids != pad,
-            num_beams=1,
+            num_beams=beam,
             do_sample=False,
             max_new_tokens=_longest_answer(prompts),
         )

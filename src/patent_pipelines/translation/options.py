@@ -27,6 +27,7 @@ class TranslationOptions(Options):
     model: str = "google-t5/t5-base"
     fields: Joined[TextField] | None = Field(default=None, min_length=1)
     tags: Tags = "both"
+    beam: int = Field(default=2, ge=1, le=16)
     compare: bool = False
     epochs: int = Field(default=1, ge=1)
     batch_size: int = Field(default=16, ge=1)

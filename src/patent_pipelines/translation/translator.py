@@ -21,12 +21,14 @@ class Translator:
     fingerprint: str
 
     @classmethod
-    def load(cls, folder: Path, scratch: Path) -> Self:
+    def load(cls, folder: Path, scratch: Path, beam: int) -> Self:
         """The model's configuration says which tags it has learned."""
         tokenizer = AutoTokenizer.from_pretrained(folder)
         tags: Any = getattr(AutoConfig.from_pretrained(folder), "patent_tags", "none")
-        decode = fastest_decoder(folder, tokenizer, scratch)
-        return cls(Prompter(tokenizer, tags), decode, folder_digest(folder, MODEL_FILES))
+        decode = fastest_decoder(folder, tokenizer, scratch, beam)
+        return cls(
+            Prompter(tokenizer, tags), decode, f"{folder_digest(folder, MODEL_FILES)}-{beam}"
+        )
 
     def translate(self, passages: Sequence[Passage], cache: Cache) -> list[str]:
         return self._translate(passages, [LONGEST_PIECE] * len(passages), cache)

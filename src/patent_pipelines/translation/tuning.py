@@ -49,7 +49,7 @@ def write_translator(
         duplicate(places[options.tags], folder)
         scores = {}
         for name, place in places.items():
-            translator = Translator.load(place, scratch)
+            translator = Translator.load(place, scratch, options.beam)
             scores[name] = translator.bleu(passages_of(pairs.test), pairs.test.fr.tolist(), cache)
             logger.info("BLEU %.1f: %s", scores[name], ROWS[name][0])
     record("bleu", 0, scores)

@@ -18,7 +18,7 @@ from patent_pipelines.ranking.decision import RankingOptions
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scorers.panel import KINDS, TrainedScorers
 from patent_pipelines.text.analyser import NgramOptions
-from patent_pipelines.translation.stage import Translations
+from patent_pipelines.translation.documents import Translations
 
 
 def extract(
@@ -66,7 +66,4 @@ def report(
     split: Split,
     translations: Translations | None = None,
 ) -> Report:
-    corpus, split = translations.joined(corpus) if translations else (corpus, split)
-    translator = translations.documents.summary["translator"] if translations else {}
-    metrics = evaluate(predictions, classifier, corpus, split)
-    return Report.of_classifier(metrics | {"translator": translator})
+    return Report.of_classifier(evaluate(predictions, classifier, corpus, split, translations))

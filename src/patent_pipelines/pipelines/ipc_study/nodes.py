@@ -14,7 +14,7 @@ from patent_pipelines.features.excerpts import ExtractionOptions
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.text.analyser import NgramOptions
-from patent_pipelines.translation.stage import Translations
+from patent_pipelines.translation.documents import Translations
 
 
 def run_cells(
@@ -34,5 +34,6 @@ def run_cells(
 
 
 def tabulate(cells: pd.DataFrame, corpus: Corpus, translations: Translations) -> Report:
-    translator = translations.documents.summary["translator"]
-    return Report.of_ipc_study(summarise(cells, corpus, translations.split, translator))
+    return Report.of_ipc_study(
+        summarise(cells, corpus, translations.split, translations.translator)
+    )

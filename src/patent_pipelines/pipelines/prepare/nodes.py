@@ -11,9 +11,10 @@ from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.sources.files import PairFiles, SchemeFiles
 from patent_pipelines.sources.pairs import read_pairs
 from patent_pipelines.sources.schemes import scheme_for
+from patent_pipelines.translation.documents import english_extra, write_translations
 from patent_pipelines.translation.options import TranslationOptions
 from patent_pipelines.translation.pairs import Pairs
-from patent_pipelines.translation.stage import StoredTranslator, english_extra, write_translations
+from patent_pipelines.translation.stored import StoredTranslator
 
 
 def split_corpus(

@@ -1,7 +1,6 @@
-"""The translator and the translated `extra` documents, as stored results. Off, they are empty."""
+"""English `extra` documents in French, and their place in the split."""
 
 import logging
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,42 +18,14 @@ from patent_pipelines.corpus.split import TRAINING, Split, Target
 from patent_pipelines.errors import InputError
 from patent_pipelines.parallel import spans
 from patent_pipelines.progress import Progress
-from patent_pipelines.storage import SUMMARY, read_json, scratch_in, write_json
-from patent_pipelines.translation.options import TranslationOptions
-from patent_pipelines.translation.pairs import Pairs
+from patent_pipelines.storage import SUMMARY, scratch_in, write_json
 from patent_pipelines.translation.prompts import Passage
+from patent_pipelines.translation.stored import StoredTranslator
 
 logger = logging.getLogger(__name__)
 
 TRANSLATED = "translated"
 """The `origin` of a translation, and the part of its English original."""
-
-
-@dataclass(frozen=True)
-class StoredTranslator:
-    """`folder` is a Hugging Face model's, unless `summary` is empty."""
-
-    folder: Path
-    summary: dict[str, Any]
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(folder, read_json(folder / SUMMARY))
-
-    @staticmethod
-    def write(
-        pairs: Pairs | None, options: TranslationOptions, seed: int, cache: Cache, folder: Path
-    ) -> None:
-        summary: dict[str, Any] = {}
-        if options.enabled:
-            from patent_pipelines.translation.tuning import write_translator
-
-            bleu = write_translator(pairs, options, seed, cache, folder)
-            summary = {"model": options.model, "fields": options.fields, "bleu": bleu}
-            if pairs:
-                sizes = {"train": len(pairs.train), "test": len(pairs.test)}
-                summary["pairs"] = sizes | {"left_out": pairs.left_out}
-        write_json(folder / SUMMARY, summary)
 
 
 @dataclass(frozen=True)
@@ -67,6 +38,11 @@ class Translations:
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls(Corpus.load(folder), Split.load(folder / "_split"))
+
+    @property
+    def translator(self) -> dict[str, Any]:
+        """The summary of the translator that made them."""
+        return self.documents.summary["translator"]
 
     def joined(self, corpus: Corpus) -> tuple[Corpus, Split]:
         return corpus.followed_by(self.documents), self.split
@@ -98,16 +74,15 @@ def write_translations(
         rows, needless = _not_in_french(english_extra(corpus, split), corpus, split, fields)
         split = replace(split, documents=split.documents.copy())
         split.documents.loc[needless, "part"] = TRANSLATED
-    filled: Counter[str] = Counter()
     shards: list[str] = []
     if len(rows):
         with scratch_in(folder) as scratch:
             tables = _in_french(stored, corpus, rows, fields, target.system, cache, scratch)
-            shards = write_shards((_counted(table, filled) for table in tables), folder)
+            shards = write_shards(tables, folder)
     elif stored.summary:
         logger.info("There is no English extra document to translate.")
-    summary = {"documents": len(rows), "shards": shards, "filled": filled}
-    write_json(folder / SUMMARY, summary | {"translator": stored.summary})
+    summary = {"documents": len(rows), "shards": shards, "translator": stored.summary}
+    write_json(folder / SUMMARY, summary)
     if len(rows):
         split = _with_translations(split, rows, Corpus.load(folder), corpus, target)
     split.save(folder / "_split")
@@ -145,7 +120,7 @@ def _in_french(
     from patent_pipelines.neural.device import on_gpu
     from patent_pipelines.translation.translator import Translator
 
-    translator = Translator.load(stored.folder, scratch)
+    translator = Translator.load(stored.folder, scratch, stored.summary["beam"])
     progress = Progress("Translating", len(rows), "documents", 0)
     for batch in corpus.map(lambda table: table, SCHEMA.names, rows):
         for span in spans(len(batch), 4096 if on_gpu() else 256):
@@ -168,11 +143,6 @@ def _in_french(
                 {name: columns.get(name, english[name]) for name in SCHEMA.names}, SCHEMA
             )
             progress.advance(count)
-
-
-def _counted(table: pa.Table, filled: Counter[str]) -> pa.Table:
-    filled.update({name: len(table) - table[name].null_count for name in SCHEMA.names})
-    return table
 
 
 def _with_translations(
