@@ -1,22 +1,49 @@
-"""What every reader yields."""
+"""What every reader takes and yields."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 import pyarrow as pa
+
+from patent_pipelines.corpus.schema import SCHEMA, conform
+from patent_pipelines.sources.members import Member
+from patent_pipelines.sources.options import ReadingOptions
+
+FACTS, PAIRS, SCHEMES, LIFETIMES = "facts", "pairs", "schemes", "lifetimes"
+"""The kinds of side table. Facts are rows of `SCHEMA` without text, such as a patent's codes."""
+PAIR_SCHEMA = pa.schema(
+    dict.fromkeys(["en", "fr", "text_type", "ipc_section", "patent_id", "split"], pa.large_string())
+)
 
 
 @dataclass
 class Reading:
     """One batch of a file: its `documents` in the corpus schema, and what did not become one.
 
-    `skipped` counts by kind what is rightly not a patent text, `invalid` counts codes that are no
-    symbols, and `rejects` lists (position, reason) for documents that could not be read.
-    `unused` names the columns that the corpus has no place for.
+    `side` holds other tables by kind, each kind always in one schema. `skipped` counts by kind what
+    is rightly not a patent text, `invalid` counts codes that are no symbols, and `rejects` lists
+    (position, reason) for what could not be read. `unused` names the columns that have no place.
     """
 
-    documents: pa.Table
+    documents: pa.Table = field(default_factory=SCHEMA.empty_table)
+    side: dict[str, pa.Table] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
     invalid: Counter[str] = field(default_factory=Counter)
     rejects: list[tuple[str, str]] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
+
+    def with_rows(self, rows: Sequence[dict[str, Any]]) -> Self:
+        """Take `rows`, whose values have the types of `SCHEMA`, as the documents."""
+        self.documents = conform(pa.Table.from_pylist(rows, SCHEMA), self.invalid)
+        return self
+
+
+@dataclass(frozen=True)
+class Format:
+    """`recognises` looks at a member's head. `read` raises `InputError` if all of it is lost."""
+
+    name: str
+    recognises: Callable[[Member], bool]
+    read: Callable[[Member, ReadingOptions], Iterator[Reading]]

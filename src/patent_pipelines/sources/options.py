@@ -1,0 +1,21 @@
+"""The parameters of ingestion."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import Field
+
+from patent_pipelines.options import Options
+
+
+class ReadingOptions(Options):
+    """What changes how one file is read. `columns` maps a corpus column to a table's own name."""
+
+    columns: dict[str, str] = Field(default_factory=dict)
+    date_order: Literal["dmy", "mdy"] | None = None
+
+
+class IngestOptions(ReadingOptions):
+    first_date: date | None = None
+    last_date: date | None = None
+    reject_share: float = Field(default=0.1, ge=0, le=1)
