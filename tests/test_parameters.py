@@ -4,8 +4,7 @@ from datetime import date
 import pytest
 
 from patent_pipelines.errors import ParameterError
-from patent_pipelines.locations import LOCATIONS
-from patent_pipelines.parameters import parameter_names, resolve
+from patent_pipelines.parameters import known_names, resolve
 from tests.builders import PROJECT
 
 
@@ -37,11 +36,26 @@ def test_test_from_takes_a_year_or_a_date(written):
         ({"extraction": {"description": "textrank"}}, r"Give fields=title.abstract.claims.desc"),
         ({"test_from": "01/02/2020"}, "test_from cannot be"),
         ({"cpc_sparse": {"source": "x"}}, "belongs at the top level"),
+        ({"cpc_sparse": {"download": {"sources": "europat"}}}, "belongs at the top level"),
+        ({"download": {"source": "europat"}}, "Did you mean 'download.sources'"),
+        ({"sources": "europat"}, "Did you mean 'download.sources'"),
+        ({"download": "europat"}, "block of parameters, such as download.sources"),
+        ({"download": {"sources": "hupd"}}, "download.sources cannot be 'hupd'.*'hupd_sample'"),
+        ({"download": {"urls": {"europat": "x.zip"}}}, "download.urls.europat cannot be"),
+        ({"download": {"first_date": 2020}}, r"^download.first_date \(2020-01-01\) is after"),
     ],
 )
 def test_a_wrong_parameter_is_named(given, message):
     with pytest.raises(ParameterError, match=message):
         resolve({}, given, ["ipc_group"])
+
+
+def test_a_top_level_block_has_layers_too_and_its_dates_span_whole_years_or_months():
+    configured = {"download": {"sources": "europat", "first_date": 2004, "last_date": 2005}}
+    assert resolve(configured, {})["download"]["last_date"] == date(2005, 12, 31)
+    block = resolve(configured, {"download": {"last_date": "2004-02"}})["download"]
+    assert block["sources"] == ("europat",)
+    assert (block["first_date"], block["last_date"]) == (date(2004, 1, 1), date(2004, 2, 29))
 
 
 def test_pairs_ask_for_translation_unless_it_is_refused():
@@ -51,7 +65,11 @@ def test_pairs_ask_for_translation_unless_it_is_refused():
 
 
 def test_the_manual_lists_exactly_the_parameters():
-    listed = re.findall(
-        r"^\| `([a-z_.]+)` \|", (PROJECT / "docs" / "parameters.md").read_text("utf-8"), re.M
-    )
-    assert sorted(listed) == sorted([*LOCATIONS, *parameter_names()])
+    listed = [
+        name
+        for page, prefix in {"parameters.md": "", "download.md": "download"}.items()
+        for name in re.findall(
+            rf"^\| `({prefix}[a-z_.]+)` \|", (PROJECT / "docs" / page).read_text("utf-8"), re.M
+        )
+    ]
+    assert sorted(listed) == sorted(known_names())

@@ -1,5 +1,13 @@
 # Every output is a folder that is replaced all at once, and reused only while its inputs match.
 
+downloads:
+  type: patent_pipelines.datasets.downloads.DownloadsDataset
+  source: ${location:source}
+  default: ${location:default_source}
+  cache: ${location:data_dir}/cache
+  credentials: uspto
+  metadata: {kedro-viz: {layer: raw}}
+
 patent_files:
   type: patent_pipelines.datasets.raw.PatentFilesDataset
   paths:

@@ -1,11 +1,10 @@
 """The whole tree of parameters, typed, and how its layers combine."""
 
 from collections.abc import Collection, Mapping
-from datetime import date
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from patent_pipelines.corpus.schema import TextField
 from patent_pipelines.corpus.split import SplitOptions, Target
@@ -20,6 +19,7 @@ from patent_pipelines.scheme.symbols import Level, System
 from patent_pipelines.scorers.citations import CitationOptions
 from patent_pipelines.scorers.hierarchy import HierarchyOptions
 from patent_pipelines.scorers.tree import TreeScorerOptions
+from patent_pipelines.sources.download.options import DownloadOptions, FirstDay
 from patent_pipelines.text.analyser import NgramOptions
 from patent_pipelines.translation.options import TranslationOptions
 
@@ -34,14 +34,12 @@ SPARSE, STAGED = "cpc_sparse", "ipc_subgroup"
 """The pipeline without neural stages, and the one whose `STAGES` are pipelines too."""
 STAGES = ("translate", "extract", "lightxml", "ensemble", "evaluation")
 TRAINING = CLASSIFIERS | {"cpc_study": CLASSIFIERS[SPARSE], "ipc_study": CLASSIFIERS[STAGED]}
+BLOCKS: dict[str, type[Options]] = {"download": DownloadOptions}
+"""The top-level blocks that belong to no training pipeline."""
+SHARED = (*LOCATIONS, *BLOCKS)
+"""What is the same for every pipeline."""
 
-
-def _first_day(value: Any) -> Any:
-    """A bare number is a year or YYYYMMDD, never a timestamp."""
-    text = str(value)
-    if text.isdecimal():
-        return f"{text[:4]}-{text[4:6] or '01'}-{text[6:] or '01'}"
-    return value
+Block = TypeVar("Block", bound=Options)
 
 
 class Settings(Options):
@@ -49,7 +47,7 @@ class Settings(Options):
 
     level: Level
     fields: Joined[TextField] = Field(default=("title", "abstract", "claims"), min_length=1)
-    test_from: Annotated[date | None, BeforeValidator(_first_day)] = None
+    test_from: FirstDay | None = None
     seed: int = Field(default=0, ge=0, lt=1 << 32)
     beside_paper: bool = False
     split: SplitOptions = SplitOptions()
@@ -80,29 +78,22 @@ class Settings(Options):
 def resolve(
     configured: Mapping[str, Any], given: Mapping[str, Any], running: Collection[str] = ()
 ) -> dict[str, Any]:
-    """Every training pipeline's settings, by its name, with `target` gathered for its nodes.
+    """Each of `BLOCKS`, and every training pipeline's settings with a `target` for its nodes.
 
     From weakest to strongest: the defaults, the top level of `configured`, its block named after
     the pipeline, then the same two in `given`, which is `--params`. Giving `pairs` asks for
     translation.
     """
     resolved, has_pairs = {}, bool(given.get("pairs") or configured.get("pairs"))
+    for name, options in BLOCKS.items():
+        layers = _overlay(_block(configured, name), _block(given, name))
+        resolved[name] = _validated(options, layers, name).model_dump()
     for name, (system, level) in TRAINING.items():
         merged: dict[str, Any] = {"level": level, "translation": {"enabled": has_pairs}}
         for source in (configured, given):
-            block = source.get(name, {})
-            if not isinstance(block, Mapping):
-                raise ParameterError(
-                    f"'{name}' is a block of parameters, as in {name}.level=group."
-                )
-            shared = {
-                key: value for key, value in source.items() if key not in {*TRAINING, *LOCATIONS}
-            }
-            merged = _overlay(_overlay(merged, shared), block)
-        try:
-            settings = Settings.model_validate(merged)
-        except ValidationError as error:
-            raise ParameterError(_explain(error)) from error
+            common = {key: source[key] for key in source if key not in {*TRAINING, *SHARED}}
+            merged = _overlay(_overlay(merged, common), _block(source, name))
+        settings = _validated(Settings, merged)
         if name in running:
             settings.check(neural=name not in (SPARSE, "cpc_study"))
         target = Target(system=system, level=settings.level, fields=settings.fields)
@@ -115,6 +106,20 @@ def resolve(
 def owner(pipeline: str) -> str:
     """The training pipeline whose settings and results `pipeline` uses."""
     return STAGED if pipeline in STAGES else SPARSE if pipeline == "__default__" else pipeline
+
+
+def _block(source: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    if isinstance(block := source.get(name, {}), Mapping):
+        return block
+    example = parameter_names(BLOCKS.get(name, Settings))[0]
+    raise ParameterError(f"'{name}' is a block of parameters, such as {name}.{example}.")
+
+
+def _validated(block: type[Block], values: Mapping[str, Any], *place: str) -> Block:
+    try:
+        return block.model_validate(values)
+    except ValidationError as error:
+        raise ParameterError(_explain(error, place)) from error
 
 
 def _overlay(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
@@ -136,23 +141,31 @@ def parameter_names(block: type[BaseModel] = Settings) -> list[str]:
     return names
 
 
-def _explain(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    name, value = ".".join(part for part in fault["loc"] if isinstance(part, str)), fault["input"]
+def known_names() -> list[str]:
+    """Every parameter."""
+    blocks = [
+        f"{name}.{inner}" for name, block in BLOCKS.items() for inner in parameter_names(block)
+    ]
+    return [*LOCATIONS, *parameter_names(), *blocks]
+
+
+def _explain(error: ValidationError, place: tuple[str, ...]) -> str:
+    fault, known = error.errors()[0], known_names()
+    name = ".".join(part for part in (*place, *fault["loc"]) if isinstance(part, str))
+    value = fault["input"]
     if fault["type"] == "extra_forbidden":
-        if name in LOCATIONS:
+        if name in SHARED:
             return f"{name} is the same for every pipeline, so it belongs at the top level."
         while isinstance(value, Mapping) and value:
             key, value = next(iter(value.items()))
             name += f".{key}"
-        known = [*LOCATIONS, *parameter_names()]
         close = [k for k in known if k.endswith(f".{name}")] or get_close_matches(
             name.lower(), known, 1
         )
         advice = f"Did you mean '{close[0]}'?" if close else "docs/parameters.md lists them all."
         return f"There is no parameter '{name}'. {advice}"
     if fault["type"] == "model_type":
-        example = next(known for known in parameter_names() if known.startswith(f"{name}."))
+        example = next(k for k in known if k.startswith(f"{name}."))
         return f"'{name}' is a block of parameters, such as {example}."
     reason = fault["msg"].removeprefix("Value error, ")
-    return f"The parameter {name} cannot be {value!r}. {reason}." if name else f"{reason}."
+    return f"The parameter {name} cannot be {value!r}. {reason}." if fault["loc"] else f"{reason}."

@@ -5,6 +5,7 @@ from kedro.pipeline import Pipeline
 from patent_pipelines.parameters import CLASSIFIERS, SPARSE, STAGED, STAGES
 from patent_pipelines.pipelines.classify.pipeline import classification_pipeline
 from patent_pipelines.pipelines.cpc_study.pipeline import cpc_study_pipeline
+from patent_pipelines.pipelines.download.pipeline import download_pipeline
 from patent_pipelines.pipelines.ingest.pipeline import ingest_pipeline
 from patent_pipelines.pipelines.ipc_study.pipeline import ipc_study_pipeline
 
@@ -23,4 +24,5 @@ def register_pipelines() -> dict[str, Pipeline]:
         "cpc_study": ingest + cpc_study_pipeline(),
         "ipc_study": ingest + ipc_study_pipeline(),
         "ingest": ingest,
+        "download": download_pipeline(),
     }

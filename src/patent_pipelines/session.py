@@ -31,6 +31,10 @@ class TrackedSession(KedroSession):
             raise ParameterError(f"data_dir must be a folder, and {data_dir} is a file.")
         if isinstance(kwargs.get("runner"), ParallelRunner):
             raise ParameterError("Leave out ParallelRunner: each node already uses every core.")
+        if "download" in names and len(set(names)) > 1:
+            raise ParameterError(
+                "Run download by itself first: a run lists its input as it starts."
+            )
         with (
             holding(data_dir),
             mlflow_run(data_dir, names, self.store) as run,

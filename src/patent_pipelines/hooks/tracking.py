@@ -63,6 +63,9 @@ class TrackingHooks:
         own = {name: parameters[name] for name in names if name in parameters}
         paths = {name: parameters[name] for name in LOCATIONS}
         self._run.log(params=paths | (own.get(names[0], {}) if len(names) == 1 else own))
+        self._reads_patents = names != ["download"]
+        if not self._reads_patents:
+            return
         files = catalog.load("patent_files")
         self._run.log(tags={"data_fingerprint": files.fingerprint, "synthetic": not files.source})
         if not files.source:
@@ -95,7 +98,8 @@ class TrackingHooks:
                 len(reused),
                 len(pipeline.nodes),
             )
-        synthetic = catalog.exists("corpus") and catalog.load("corpus").summary["synthetic"]
+        has_corpus = self._reads_patents and catalog.exists("corpus")
+        synthetic = has_corpus and catalog.load("corpus").summary["synthetic"]
         for name in sorted(pipeline.all_outputs()):
             dataset = catalog.get(name)
             if isinstance(dataset, ReportDataset):
