@@ -11,8 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from patent_pipelines.corpus import identifiers
 from patent_pipelines.errors import InputError
-from patent_pipelines.scheme.symbols import SYSTEMS, System, canonical
+from patent_pipelines.scheme import symbols
+from patent_pipelines.scheme.symbols import SYSTEMS, System
 
 TextField = Literal["title", "abstract", "claims", "description"]
 TEXT_FIELDS: tuple[TextField, ...] = get_args(TextField)
@@ -45,21 +47,27 @@ def conform(
     table: pa.Table | pd.DataFrame,
     invalid: Counter[str] | None = None,
     only: Collection[str] = tuple(SCHEMA.names),
+    ingesting: bool = False,
 ) -> pa.Table:
     """`table` in `SCHEMA`. A column that is absent, or not among `only`, is null.
 
-    Codes that are no symbols are left out and counted in `invalid`.
+    Codes that are no symbols are left out and counted in `invalid`. When `ingesting`, publication
+    numbers get their canonical form, and slashless codes are kept for a scheme to resolve.
     """
     invalid = Counter() if invalid is None else invalid
     readers: dict[str, Callable[[pa.Array], pa.Array]] = {
+        "id": _canonical_ids if ingesting else clean_text,
         "lang": lambda column: pc.utf8_lower(pc.utf8_slice_codeunits(clean_text(column), 0, 2)),
         "date": _dates,
-        "cites": _lists,
+        "cites": partial(
+            _lists, clean=identifiers.canonical_id if ingesting else str, invalid=Counter()
+        ),
         "n_claims": _numbers,
         "n_inventors": _numbers,
         "split": clean_splits,
-        **{system: partial(_codes, system, invalid) for system in SYSTEMS},
     }
+    for system in SYSTEMS:
+        readers[system] = partial(_lists, clean=partial(_code, system, ingesting), invalid=invalid)
     given = list(
         table.items()
         if isinstance(table, pd.DataFrame)
@@ -137,26 +145,49 @@ def _is_list(column: pa.Array) -> bool:
     return isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray)
 
 
-def _lists(column: pa.Array, clean: Callable[[str], str | None] = str) -> pa.Array:
-    """Lists without repeats, null where empty. A cell of text holds its items with separators."""
+def _canonical_ids(column: pa.Array) -> pa.Array:
+    return pa.array(
+        [i and identifiers.canonical_id(i) for i in clean_text(column).to_pylist()], _TEXT
+    )
+
+
+def as_lists(column: pa.Array) -> pa.Array:
+    """Lists of text. A cell of text holds its items with separators."""
     if _is_list(column):
-        cells = column.cast(_LIST).to_pylist()
-    else:
-        cells = [_BETWEEN_ITEMS.split(cell or "") for cell in clean_text(column).to_pylist()]
-    lists = []
-    for cell in cells:
-        items = filter(None, (item.strip(" \t[]'\"") for item in cell or () if item))
-        lists.append(list(dict.fromkeys(filter(None, map(clean, items)))) or None)
-    return pa.array(lists, _LIST)
+        return column.cast(_LIST)
+    cells = clean_text(column).to_pylist()
+    return pa.array([cell and _BETWEEN_ITEMS.split(cell) for cell in cells], _LIST)
 
 
-def _codes(system: System, invalid: Counter[str], column: pa.Array) -> pa.Array:
-    def clean(code: str) -> str | None:
-        if (symbol := canonical(code, system)) is None:
-            invalid[code] += 1
-        return symbol
+def _lists(column: pa.Array, clean: Callable[[str], str | None], invalid: Counter[str]) -> pa.Array:
+    """Lists without repeats, null where empty. Each distinct item is cleaned once."""
+    lists = as_lists(column)
+    written = pc.utf8_trim(lists.flatten().fill_null(""), " \t\xa0[]'\"").dictionary_encode()
+    distinct, places = written.dictionary.to_pylist(), written.indices.to_numpy()
+    cleaned = [clean(item) if item else None for item in distinct]
+    if None in cleaned:
+        counted = zip(distinct, cleaned, np.bincount(places).tolist(), strict=True)
+        invalid.update({item: count for item, kept, count in counted if item and not kept})
 
-    return _lists(column, clean)
+    items = pa.array(cleaned, pa.string()).dictionary_encode()
+    numbers = items.indices.fill_null(-1).to_numpy()[places]
+    rows = np.repeat(np.arange(len(lists)), lists.value_lengths().fill_null(0))
+    rows, numbers = rows[numbers >= 0], numbers[numbers >= 0]
+    firsts = np.sort(np.unique(rows * len(items) + numbers, return_index=True)[1])
+    offsets = np.searchsorted(rows[firsts], np.arange(len(lists) + 1)).astype(np.int32)
+    empty = pa.array(np.diff(offsets) == 0)
+    return pa.ListArray.from_arrays(offsets, items.dictionary.take(numbers[firsts]), mask=empty)
+
+
+def _code(system: System, keep_slashless: bool, code: str) -> str | None:
+    symbol = symbols.canonical(code, system)
+    if (
+        symbol is None
+        and keep_slashless
+        and symbols.is_slashless(tight := "".join(code.upper().split()))
+    ):
+        return tight
+    return symbol
 
 
 def _with_detected_languages(columns: dict[str, pa.Array]) -> pa.Array:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Self
 
 import pyarrow as pa
@@ -16,6 +17,7 @@ FACTS, PAIRS, SCHEMES, LIFETIMES = "facts", "pairs", "schemes", "lifetimes"
 PAIR_SCHEMA = pa.schema(
     dict.fromkeys(["en", "fr", "text_type", "ipc_section", "patent_id", "split"], pa.large_string())
 )
+_no_documents = cache(SCHEMA.empty_table)
 
 
 @dataclass
@@ -25,18 +27,21 @@ class Reading:
     `side` holds other tables by kind, each kind always in one schema. `skipped` counts by kind what
     is rightly not a patent text, `invalid` counts codes that are no symbols, and `rejects` lists
     (position, reason) for what could not be read. `unused` names the columns that have no place.
+    `rows` are further documents, not yet conformed: a reader of tiny members leaves it to its
+    caller to pass those of many members to `with_rows` at once.
     """
 
-    documents: pa.Table = field(default_factory=SCHEMA.empty_table)
+    documents: pa.Table = field(default_factory=_no_documents)
     side: dict[str, pa.Table] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
     invalid: Counter[str] = field(default_factory=Counter)
     rejects: list[tuple[str, str]] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
+    rows: list[dict[str, Any]] = field(default_factory=list)
 
     def with_rows(self, rows: Sequence[dict[str, Any]]) -> Self:
         """Take `rows`, whose values have the types of `SCHEMA`, as the documents."""
-        self.documents = conform(pa.Table.from_pylist(rows, SCHEMA), self.invalid)
+        self.documents = conform(pa.Table.from_pylist(rows, SCHEMA), self.invalid, ingesting=True)
         return self
 
 
