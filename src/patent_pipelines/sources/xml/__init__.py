@@ -1,0 +1,1 @@
+"""One streaming engine for XML, and a map of each office's layout."""
