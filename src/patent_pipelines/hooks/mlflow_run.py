@@ -1,5 +1,6 @@
 """One MLflow run in the SQLite store of a data folder."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping
@@ -63,10 +64,12 @@ def mlflow_run(data_dir: Path, pipelines: list[str], session: Mapping[str, Any])
         client.set_terminated(abandoned.info.run_id, "KILLED")
 
     git = session.get("git", {})
+    command = session.get("cli", {}).get("command_path", "")
     tags = {
         "pipeline": name,
         "env": session.get("env") or "local",
-        "command": session.get("cli", {}).get("command_path", ""),
+        # A key is no parameter, but someone may try it as one.
+        "command": re.sub(r"(?i)(key\s*=\s*)[^,\s]+", r"\1***", command),
         "mlflow.source.git.commit": git.get("commit_sha", "none"),
         "git_dirty": str(git.get("dirty", "")),
     }

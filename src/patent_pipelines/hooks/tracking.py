@@ -60,7 +60,7 @@ class TrackingHooks:
             catalog.load("parameters"),
             sorted(set(map(owner, run_params["pipeline_names"]))),
         )
-        own = {name: parameters[name] for name in names if name in parameters}
+        own = {name: dict(parameters[name]) for name in names if name in parameters}
         paths = {name: parameters[name] for name in LOCATIONS}
         self._run.log(params=paths | (own.get(names[0], {}) if len(names) == 1 else own))
         self._reads_patents = names != ["download"]
