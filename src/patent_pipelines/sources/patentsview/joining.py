@@ -9,7 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from patent_pipelines.corpus.identifiers import canonical_id, publication_id
+from patent_pipelines.corpus.identifiers import publication_id
 from patent_pipelines.corpus.schema import TEXT_FIELDS
 from patent_pipelines.errors import InputError
 from patent_pipelines.parallel import batched
@@ -103,7 +103,7 @@ def _row(number: str, fields: Fields) -> dict[str, Any]:
         "description": text("\n".join(fields["summary"] + fields["detail"]).splitlines()),
         "cpc": fields["cpc"] or fields["cpc_at_issue"],
         "ipc": fields["ipc"],
-        "cites": list(map(canonical_id, cited)),
+        "cites": cited,
         "family": application and f"US application {application[1]}{application[2]}",
         "n_claims": (int(stated_claims[1]) if stated_claims else len(fields["claims"])) or None,
         "n_inventors": len(fields["inventors"]) or None,
