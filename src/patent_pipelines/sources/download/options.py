@@ -57,7 +57,7 @@ class Urls(Options):
     uspto_grants: Url = f"{_USPTO}/PTGRXML"
     uspto_applications: Url = f"{_USPTO}/APPXML"
     inpi_cls: Url = f"{_HUB}/api/datasets/ZoeYou/INPI-CLS/tree/main"
-    europat: Url = "https://object.pouta.csc.fi/OPUS-EuroPat/v3/moses/en-fr.txt.zip"
+    europat: Url = "https://object.pouta.csc.fi/OPUS-EuroPat/v3/tmx/en-fr.tmx.gz"
 
 
 class DownloadOptions(Options):
