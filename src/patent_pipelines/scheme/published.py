@@ -1,57 +1,115 @@
-"""Read an edition of a scheme from its table: `symbol, parent, level, title, lang, edition`."""
+"""One tree from the rows of all the scheme files at hand."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
-import pandas as pd
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from patent_pipelines.errors import InputError
 from patent_pipelines.scheme.scheme import LABELS, Scheme
-from patent_pipelines.scheme.symbols import DEPTHS, System
+from patent_pipelines.scheme.symbols import DEPTHS, System, path
 from patent_pipelines.scores import NO_LABEL
 
-COLUMNS = {"symbol", "parent", "level", "title", "lang", "edition"}
+COLUMNS = ("symbol", "parent", "level", "title", "lang", "edition")
+ROWS = pa.schema(dict.fromkeys(["system", *COLUMNS], pa.string()))
+"""What every scheme file becomes. A row without a `level` only gives a title."""
+ROW_LEVELS = ("section", "class", "subclass", "main_group", "subgroup")
+UNDATED = "undated"
+_WHOLE = 600
+"""The subclasses of a whole edition. The IPC has had over 600 since 1968."""
 
 
-def read_scheme(files: Sequence[Path], system: System, lang: str) -> Scheme | None:
-    """The newest edition of `system` among `files`, with titles in `lang` where a file has them."""
-    tables = {path: pd.read_parquet(path, columns=sorted(COLUMNS)) for path in files}
-    tables = {path: table for path, table in tables.items() if _system(table) == system}
-    if not tables:
+def read_scheme(rows: pa.Table, system: System, lang: str) -> Scheme | None:
+    """The tree of `system` in `rows`, with titles in `lang` where a file has them."""
+    tree = tree_rows(rows, system)
+    if not len(tree):
         return None
-    order = sorted(tables, key=lambda path: (str(tables[path].edition.max()), len(tables[path])))
-    table = tables[order[-1]].drop_duplicates("symbol")
-    for other in map(tables.__getitem__, order):
-        titles = other[other.lang == lang].drop_duplicates("symbol").set_index("symbol").title
-        table = table.assign(title=titles.reindex(table.symbol).array).fillna(
-            {"title": table.title}
-        )
-    return Scheme(system, _labels(table, order[-1]), str(table.edition.max()))
+    edition = pc.max(tree["edition"]).as_py() or UNDATED
+    tree = _rooted(tree.select(["symbol", "parent", "level"]))
+    titled = rows.filter((pc.field("system") == system) & pc.field("title").is_valid())
+    tree = tree.append_column("title", _titles(tree["symbol"], titled, lang))
+    return Scheme(system, _labels(tree, system), edition)
 
 
-def _system(table: pd.DataFrame) -> System | None:
-    """Only the CPC has section Y and groups numbered from 2000."""
-    if table.empty:
-        return None
-    return "cpc" if table.symbol.str.contains(r"^Y|[A-Z]2\d{3}/").any() else "ipc"
+def tree_rows(rows: pa.Table, system: System) -> pa.Table:
+    """A row for each symbol. A subclass is as in the newest edition that has its groups.
+
+    An edition that stops at main groups comes last, and none counts after a whole one.
+    """
+    rows = rows.select(ROWS.names).drop_columns("title")
+    rows = rows.filter((pc.field("system") == system) & pc.field("level").is_valid())
+    names = rows["edition"].fill_null("")
+    deep = pc.unique(names.filter(pc.equal(rows["level"], "subgroup"))).to_pylist()
+    parts: list[pa.Table] = []
+    covered: set[str] = set()
+    for name in sorted(pc.unique(names).to_pylist(), key=lambda n: (n in deep, n), reverse=True):
+        edition = rows.filter(pc.equal(names, name))
+        taken = pc.is_in(_subclasses(edition), pa.array(covered, pa.string()))
+        parts.append(edition.filter(pc.invert(taken)))
+        covered |= (own := described_subclasses(edition))
+        if is_whole(own):
+            break
+    tree = pa.concat_tables(parts) if parts else rows
+    return tree.take(pc.index_in(pc.unique(tree["symbol"]), tree["symbol"]))
 
 
-def _labels(table: pd.DataFrame, path: Path) -> pa.Table:
-    table = table.assign(level=table.level.replace("main_group", "group"))
+def described_subclasses(rows: pa.Table, level: str = "main_group") -> set[str]:
+    """The subclasses for which `rows` go down to `level`."""
+    return set(pc.unique(_subclasses(rows.filter(pc.field("level") == level))).to_pylist())
+
+
+def is_whole(subclasses: set[str]) -> bool:
+    return len(subclasses) >= _WHOLE
+
+
+def _subclasses(rows: pa.Table) -> pa.ChunkedArray:
+    return pc.utf8_slice_codeunits(rows["symbol"], 0, 4)
+
+
+def _rooted(tree: pa.Table) -> pa.Table:
+    """`tree` with the sections and classes that a file of one subclass leaves out."""
+    present = set(tree.filter(pc.binary_length(pc.field("symbol")) <= 4)["symbol"].to_pylist())
+    missing = {
+        cut: {"symbol": cut, "parent": parent, "level": level}
+        for subclass in pc.unique(_subclasses(tree)).to_pylist()
+        for level, parent, cut in zip(DEPTHS, [None, *path(subclass)], path(subclass), strict=False)
+        if cut not in present
+    }
+    return pa.concat_tables([pa.Table.from_pylist(list(missing.values()), tree.schema), tree])
+
+
+def _titles(symbols: pa.ChunkedArray, rows: pa.Table, lang: str) -> pa.ChunkedArray:
+    """The newest title in `lang`, or else in English, or else in any language."""
+    choices = {
+        "language": pc.index_in(rows["lang"], pa.array([lang, "en"])),
+        "edition": pc.index_in(rows["edition"], pc.unique(rows["edition"]).sort("descending")),
+    }
+    order = pc.sort_indices(pa.table(choices), [(name, "ascending") for name in choices])
+    return rows["title"].take(order.take(pc.index_in(symbols, rows["symbol"].take(order))))
+
+
+def _labels(tree: pa.Table, system: System) -> pa.Table:
+    depths = pc.index_in(tree["level"], pa.array(ROW_LEVELS)).to_numpy()
+    parents = pc.index_in(tree["parent"], tree["symbol"]).fill_null(NO_LABEL).to_numpy()
     # A main group is also the subgroup that takes what its own subgroups do not.
-    groups = table[table.level == "group"]
-    labels = pd.concat([table, groups.assign(level="subgroup", parent=groups.symbol)])
-    labels["parent"] = parents = pd.Index(table.symbol).get_indexer(labels.parent)
+    (groups,) = (depths == DEPTHS.index("group")).nonzero()
+    labels = pa.concat_tables([tree, tree.take(groups)])
+    depths = np.concatenate([depths, depths[groups] + 1])
+    parents = np.concatenate([parents, groups])
 
-    depths = pd.Index(DEPTHS).get_indexer(labels.level)
     (children,) = (parents != NO_LABEL).nonzero()
-    above = (depths[parents] + 1) * (parents != NO_LABEL)
     links = coo_array((children + 1, (children, parents[children])), shape=(len(labels),) * 2)
-    trees, _ = connected_components(links, directed=False)
-    in_order = (above.clip(max=len(DEPTHS) - 1) == depths).all()
-    if not in_order or trees != len(labels) - len(children):
-        raise InputError(f"{path} is not a tree: each symbol needs a parent one level above it.")
-    return pa.Table.from_pandas(labels[LABELS.names], LABELS, False).replace_schema_metadata()
+    _, trees = connected_components(links, directed=False)
+    above = (depths[parents] + 1) * (parents != NO_LABEL)
+    misplaced = above.clip(max=len(DEPTHS) - 1) != depths
+    in_a_loop = ~np.isin(trees, trees[parents == NO_LABEL])
+    for faulty in (misplaced, in_a_loop):
+        if faulty.any():
+            symbol = labels["symbol"][faulty.argmax()]
+            raise InputError(
+                f"The {system.upper()} scheme is not a tree at {symbol}: "
+                "each symbol needs a parent one level above it."
+            )
+    columns = {"level": pa.array(DEPTHS).take(depths), "parent": pa.array(parents)}
+    return pa.table(columns | {name: labels[name] for name in ("symbol", "title")}, LABELS)

@@ -57,7 +57,7 @@ def canonical(text: str, system: System) -> str | None:
 def is_slashless(text: str) -> bool:
     """Whether `text` has lost its slash (`A61M51723`), so that it takes a scheme to read it.
 
-    Ask `canonical` first: `G06F 1516` is slashless in the CPC, but columns in the IPC.
+    That includes `G06F 1516`, which in the IPC `canonical` takes for columns.
     """
     return slashless_parts(text) is not None
 
