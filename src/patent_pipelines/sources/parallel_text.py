@@ -34,7 +34,7 @@ _QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)++"')
 _NOT_UTF8 = "not UTF-8 text"
 
 
-def _text_type(name: str) -> str | None:
+def text_type(name: str) -> str | None:
     """What a name such as `FR-EN-2001-Claim` says of the whole file."""
     named = set(_TEXT_TYPE.findall(PurePosixPath(name).name.lower()))
     return named.pop().replace("claim", "claims") if len(named) == 1 else None
@@ -43,7 +43,7 @@ def _text_type(name: str) -> str | None:
 def _pairs(name: str, **columns: pa.Array) -> pa.Table:
     """The rows that have both texts."""
     count = len(columns["en"])
-    columns["text_type"] = pa.repeat(pa.scalar(_text_type(name), pa.string()), count)
+    columns["text_type"] = pa.repeat(pa.scalar(text_type(name), pa.string()), count)
     cleaned = {key: clean_text(columns.get(key, pa.nulls(count))) for key in PAIR_SCHEMA.names}
     pairs = pa.table(cleaned, PAIR_SCHEMA)
     pairs = pairs.filter(pairs["en"].is_valid())

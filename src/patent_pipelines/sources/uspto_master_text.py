@@ -74,11 +74,10 @@ def _facts(lines: pa.Array, symbol_at: int) -> Reading:
     patents, written = column(0, symbol_at), column(symbol_at, _SYMBOL)
     flag_at = symbol_at + _SYMBOL + _VERSION
     later = pc.not_equal(pc.binary_slice(lines, flag_at, flag_at + 1), b"F")
-    spellings = written.dictionary.to_pylist()
-    symbols = pa.array([canonical(text, "cpc") for text in spellings], pa.string())
+    symbols = _canonical(written.dictionary)
     patent, symbol = patents.indices.to_numpy().astype(np.int64), written.indices.to_numpy()
     valid = symbols.is_valid().to_numpy(zero_copy_only=False)[symbol]
-    reading.invalid.update(spellings[index].strip() for index in symbol[~valid])
+    reading.invalid.update(map(str.strip, written.filter(~valid).to_pylist()))
 
     order = np.argsort(2 * patent + later.to_numpy(zero_copy_only=False), kind="stable")
     order = order[valid[order]]
@@ -93,6 +92,14 @@ def _facts(lines: pa.Array, symbol_at: int) -> Reading:
         {field.name: columns.get(field.name, pa.nulls(len(coded))) for field in SCHEMA}
     ).cast(SCHEMA)
     return reading
+
+
+def _canonical(written: pa.Array) -> pa.Array:
+    """Nearly all differ from their canonical form only by padding, which spares a call for each."""
+    symbols = pc.replace_substring(written, " ", "")
+    odd = pc.invert(pc.match_substring_regex(written, r"^[A-HY]... *[1-9]\d*/\d{2,} *$"))
+    read = [canonical(text, "cpc") for text in written.filter(odd).to_pylist()]
+    return pc.replace_with_mask(symbols, odd, pa.array(read, pa.string()))
 
 
 def _identities(keys: pa.Array) -> dict[str, pa.Array]:

@@ -1,7 +1,7 @@
 """Sort the cells of PatentsView's tables by patent, out of core.
 
 One long sort takes the place of a join per table, since DuckDB spills a sort to disk but holds
-aggregated lists and strings in memory.
+aggregated lists in memory. Long text would exhaust even the sort, so only its offsets are sorted.
 """
 
 import glob
@@ -11,71 +11,31 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from patent_pipelines import parallel
 from patent_pipelines.errors import StorageError
+from patent_pipelines.sources.lines import BLOCK
+from patent_pipelines.sources.patentsview.fields import (
+    CITED_APPLICATION,
+    LONG,
+    SOURCES,
+    TEXT_TABLES,
+)
 from patent_pipelines.sources.patentsview.tables import COLUMNS, PREFIX
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+Cell = tuple[str, str, int | None, int, str]
 MEMORY = "1GB"
 MOST_THREADS = 4
 """Each thread holds its own run of the sort, and more of them do not fit in `MEMORY`."""
-
-
-class Source(NamedTuple):
-    """`value` and `sequence` are SQL. `roles` are the patents that take the field; see `choose`."""
-
-    table: str
-    value: str
-    sequence: str = "0"
-    roles: tuple[str, ...] = ("kept",)
-
-
-_ALL, _CITING = ("kept", "cited", "unlisted"), ("kept", "unlisted")
-_KIND = r"coalesce(regexp_extract(wipo_kind, '^[A-Z]\d?$'), '')"
-# Zeros are lost or added at will. A subgroup can only have lost one from its left.
-_IPC = r"""concat(section, regexp_replace(ipc_class, '^\d$', '0\0'), subclass,
-    main_group || '/' || regexp_replace(coalesce(subgroup, '0'), '^\d$', '0\0'))"""
-_APPLICATION = r"regexp_replace(citation_document_number, '^\d{4}/(\d{11})$', '\1')"
-SOURCES = {
-    "kind": Source("g_patent", _KIND, roles=_ALL),
-    "date": Source("g_patent", "patent_date", roles=_ALL),
-    "title": Source("g_patent", "patent_title"),
-    "n_claims": Source("g_patent", "num_claims"),
-    "abstract": Source("g_patent_abstract", "patent_abstract"),
-    "old_abstract": Source("g_patent", "patent_abstract"),
-    "claims": Source("g_claims", "claim_text", "claim_sequence"),
-    "summary": Source("g_brf_sum_text", "summary_text"),
-    "detail": Source("g_detail_desc_text", "description_text"),
-    "cpc": Source("g_cpc_current", "cpc_group", "cpc_sequence", _ALL),
-    "cpc_at_issue": Source("g_cpc_at_issue", "cpc_group", "cpc_sequence", _ALL),
-    "ipc": Source("g_ipc_at_issue", _IPC, "ipc_sequence", _ALL),
-    "cited_grants": Source(
-        "g_us_patent_citation",
-        f"'US' || citation_patent_id || {_KIND}",
-        "citation_sequence",
-        _CITING,
-    ),
-    "cited_applications": Source(
-        "g_us_application_citation",
-        f"'US' || {_APPLICATION} || {_KIND}",
-        "citation_sequence",
-        _CITING,
-    ),
-    "cited_abroad": Source(
-        "g_foreign_citation",
-        "citation_country[:2] || citation_application_id",
-        "citation_sequence",
-        _CITING,
-    ),
-    "inventors": Source("g_inventor_disambiguated", "''", "inventor_sequence", _CITING),
-    "application": Source("g_application", "application_id", roles=_CITING),
-    "own_application": Source("g_patent", "application_id"),
-}
-TEXT_TABLES = ("g_patent_abstract", "g_claims", "g_brf_sum_text", "g_detail_desc_text")
 
 
 @contextmanager
@@ -89,6 +49,8 @@ def database(tables: dict[str, list[Path]], scratch: Path) -> Iterator["DuckDBPy
             "temp_directory": spill,
             "threads": min(parallel.workers(), MOST_THREADS),
             "preserve_insertion_order": False,
+            # They count rows, not bytes, and would hold the descriptions in a hash table.
+            "disabled_optimizers": "join_order,build_side_probe_side",
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
         }
@@ -138,7 +100,7 @@ def choose(db: "DuckDBPyConnection", first: date | None, last: date | None) -> C
         cited AS (
             SELECT citation_patent_id AS number FROM g_us_patent_citation
             SEMI JOIN kept USING (patent_id)
-            UNION SELECT {_APPLICATION} FROM g_us_application_citation
+            UNION SELECT {CITED_APPLICATION} FROM g_us_application_citation
             SEMI JOIN kept USING (patent_id))
         FROM kept
         UNION ALL SELECT patent_id, 'cited' FROM listed WHERE role = 'outside the dates' AND
@@ -160,18 +122,46 @@ def _unlisted(tables: Sequence[str]) -> str:
         ANTI JOIN listed USING (patent_id)"""
 
 
-def sorted_cells(db: "DuckDBPyConnection") -> Iterator[tuple[str, str, int | None, int, str]]:
+def sorted_cells(db: "DuckDBPyConnection", scratch: Path) -> Iterator[Cell]:
     """(patent, field, sequence, file, value) in that order, but the last file first."""
-    selects = (
-        f"""SELECT patent_id, '{field}' AS field, try_cast({source.sequence} AS INT) AS sequence,
-            file::INT AS file, line, {source.value} AS value
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        texts, places = Path(folder, "texts"), Path(folder, "places.parquet")
+        _set_aside(db, texts, places)
+        short = " UNION ALL ".join(_select(field) for field in SOURCES if field not in LONG)
+        db.execute(
+            f"""SELECT patent_id, field, sequence, file, value, start, size
+            FROM ({short} UNION ALL BY NAME FROM read_parquet({_literal(places)}))
+            ORDER BY patent_id, field, sequence, file DESC, line"""
+        )
+        with texts.open("rb") as stream:
+            while cells := db.fetchmany(2048):
+                for patent, field, sequence, file, value, start, size in cells:
+                    if value is None:
+                        stream.seek(start)
+                        value = stream.read(size).decode()
+                    yield patent, field, sequence, file, value
+
+
+def _select(field: str) -> str:
+    source = SOURCES[field]
+    return f"""SELECT patent_id, '{field}' AS field, try_cast({source.sequence} AS INT) AS sequence,
+        file::INT AS file, line::BIGINT AS line, {source.value} AS value
         FROM {source.table} SEMI JOIN (FROM chosen WHERE role IN {list(source.roles)})
         USING (patent_id) WHERE value IS NOT NULL"""
-        for field, source in SOURCES.items()
-    )
-    db.execute(
-        f"""SELECT * EXCLUDE line FROM ({" UNION ALL ".join(selects)})
-        ORDER BY patent_id, field, sequence, file DESC, line"""
-    )
-    while cells := db.fetchmany(512):
-        yield from cells
+
+
+def _set_aside(db: "DuckDBPyConnection", texts: Path, places: Path) -> None:
+    """Write the long values end to end in `texts`, and their cells with offsets in `places`."""
+    offsets = [pa.field("start", pa.int64()), pa.field("size", pa.int64())]
+    query = " UNION ALL ".join(map(_select, LONG))
+    cells = db.sql(query).to_arrow_reader(256)
+    schema = pa.schema([*(field for field in cells.schema if field.name != "value"), *offsets])
+    with texts.open("wb") as stream, pq.ParquetWriter(places, schema) as writer:
+        for batches in parallel.batched(cells, lambda batch: batch.nbytes, 2 * BLOCK):
+            table = pa.Table.from_batches(batches)
+            sizes = pc.binary_length(table["value"]).to_numpy().astype(np.int64)
+            starts = stream.tell() + sizes.cumsum() - sizes
+            stream.writelines(table["value"].cast(pa.binary()).to_pylist())
+            writer.write_table(
+                pa.table([*table.drop_columns("value").columns, starts, sizes], schema=schema)
+            )

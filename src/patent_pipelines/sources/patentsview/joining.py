@@ -14,7 +14,8 @@ from patent_pipelines.corpus.schema import TEXT_FIELDS
 from patent_pipelines.errors import InputError
 from patent_pipelines.parallel import batched
 from patent_pipelines.sources.lines import BLOCK
-from patent_pipelines.sources.patentsview.cells import TEXT_TABLES, choose, database, sorted_cells
+from patent_pipelines.sources.patentsview.cells import Cell, choose, database, sorted_cells
+from patent_pipelines.sources.patentsview.fields import TEXT_TABLES
 from patent_pipelines.sources.patentsview.tables import PREFIX
 from patent_pipelines.sources.reading import FACTS, Reading
 from patent_pipelines.sources.spelled import restored
@@ -40,12 +41,12 @@ def join(
         )
     with database(tables, scratch) as db:
         yield Reading(skipped=choose(db, first_date, last_date))
-        by_patent = groupby(sorted_cells(db), itemgetter(0))
+        by_patent = groupby(sorted_cells(db, scratch), itemgetter(0))
         patents = ((number, _fields(cells)) for number, cells in by_patent)
         yield from map(_reading, batched(patents, _size, 2 * BLOCK))
 
 
-def _fields(cells: Iterable[tuple[str, str, int | None, int, str]]) -> Fields:
+def _fields(cells: Iterable[Cell]) -> Fields:
     """Each field's values in sequence. A row that is given twice counts once."""
     fields: Fields = defaultdict(list)
     place, newest = None, None
