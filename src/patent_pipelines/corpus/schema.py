@@ -11,10 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from patent_pipelines.corpus import identifiers
+from patent_pipelines.corpus.identifiers import canonical_id
 from patent_pipelines.errors import InputError
-from patent_pipelines.scheme import symbols
-from patent_pipelines.scheme.symbols import SYSTEMS, System
+from patent_pipelines.scheme.symbols import SYSTEMS, System, canonical, is_slashless
 
 TextField = Literal["title", "abstract", "claims", "description"]
 TEXT_FIELDS: tuple[TextField, ...] = get_args(TextField)
@@ -33,6 +32,11 @@ _SPLITS = (
     | dict.fromkeys(["tune", "dev", "val", "valid", "validation"], "tune")
     | {"test": "test", "testing": "test", "extra": "extra"}
 )
+# English and French names of languages, where they do not begin with the code.
+_LANGUAGES = {"ang": "en", "ger": "de", "all": "de", "spa": "es", "chi": "zh", "jap": "ja"}
+_LANGUAGES |= {"jpn": "ja", "cor": "ko", "por": "pt", "dut": "nl", "née": "nl", "swe": "sv"}
+# Added to log-likelihoods, so that a few odd words do not take a title from the likelier languages.
+_HEAD_START = {"en": 8, "fr": 4}
 _BETWEEN_ITEMS = re.compile(
     r"""[;|\t\r\n] | ['"]\s+['"]
     | ,(?!\d{3}(?!\d))(?![^()]*\))  # a comma, unless it groups digits or lies within brackets
@@ -57,11 +61,9 @@ def conform(
     invalid = Counter() if invalid is None else invalid
     readers: dict[str, Callable[[pa.Array], pa.Array]] = {
         "id": _canonical_ids if ingesting else clean_text,
-        "lang": lambda column: pc.utf8_lower(pc.utf8_slice_codeunits(clean_text(column), 0, 2)),
+        "lang": _languages,
         "date": _dates,
-        "cites": partial(
-            _lists, clean=identifiers.canonical_id if ingesting else str, invalid=Counter()
-        ),
+        "cites": partial(_lists, clean=canonical_id if ingesting else str, invalid=Counter()),
         "n_claims": _numbers,
         "n_inventors": _numbers,
         "split": clean_splits,
@@ -145,10 +147,13 @@ def _is_list(column: pa.Array) -> bool:
     return isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray)
 
 
+def _languages(column: pa.Array) -> pa.Array:
+    names = pc.utf8_lower(clean_text(column)).to_pylist()
+    return pa.array([name and _LANGUAGES.get(name[:3], name[:2]) for name in names], _TEXT)
+
+
 def _canonical_ids(column: pa.Array) -> pa.Array:
-    return pa.array(
-        [i and identifiers.canonical_id(i) for i in clean_text(column).to_pylist()], _TEXT
-    )
+    return pa.array([i and canonical_id(i) for i in clean_text(column).to_pylist()], _TEXT)
 
 
 def as_lists(column: pa.Array) -> pa.Array:
@@ -180,13 +185,9 @@ def _lists(column: pa.Array, clean: Callable[[str], str | None], invalid: Counte
 
 
 def _code(system: System, keep_slashless: bool, code: str) -> str | None:
-    symbol = symbols.canonical(code, system)
-    if (
-        symbol is None
-        and keep_slashless
-        and symbols.is_slashless(tight := "".join(code.upper().split()))
-    ):
-        return tight
+    symbol = canonical(code, system)
+    if symbol is None and keep_slashless and is_slashless(code):
+        return "".join(code.partition("(")[0].upper().split())
     return symbol
 
 
@@ -197,7 +198,8 @@ def _with_detected_languages(columns: dict[str, pa.Array]) -> pa.Array:
     languages = columns["lang"].to_pylist()
     for row, lang in enumerate(languages):
         if lang is None and (text := " ".join(filter(None, (start[row] for start in starts)))):
-            languages[row] = _detector().classify(text.lower())[0]
+            ranked = _detector().rank(text.lower())
+            languages[row] = max(ranked, key=lambda r: r[1] + _HEAD_START.get(r[0], 0))[0]
     return pa.array(languages, _TEXT)
 
 
@@ -207,5 +209,5 @@ def _detector() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     detector = LanguageIdentifier.from_model_file(MODEL_FILE)
-    detector.set_languages(["en", "fr", "de", "es", "ja", "ko", "ru", "zh"])
+    detector.set_languages(["en", "fr", "de", "es", "it", "nl", "pt", "ja", "ko", "ru", "zh"])
     return detector
