@@ -23,6 +23,8 @@ def cell(name, value):
         ("title", " ", None),
         ("claims", ["1. A pump.", None, "2. A valve."], "1. A pump.\n2. A valve."),
         ("lang", "FR-fr", "fr"),
+        ("lang", "Anglais", "en"),
+        ("lang", "German", "de"),
         ("date", "2011-02-03", date(2011, 2, 3)),
         ("date", 20110203, date(2011, 2, 3)),
         ("date", "2011-02-03T23:30:00-05:00", date(2011, 2, 3)),
@@ -56,6 +58,22 @@ def test_codes_that_are_no_symbols_are_counted():
     invalid = Counter()
     conform(pa.table({"ipc": [["H01C3/08", "705/14"], ["705/14"]]}), invalid)
     assert invalid == {"705/14": 2}
+
+
+def test_ingesting_respells_numbers_and_keeps_slashless_codes():
+    table = pa.table(
+        {
+            "id": ["US 07654321 B2", "doc 1"],
+            "cites": [None, ["US-5000000-A", "US5000000A", "doc 2"]],
+            "cpc": [["a61m 51723", "705/14"], []],
+        }
+    )
+    assert conform(table, ingesting=True).select(table.column_names).to_pydict() == {
+        "id": ["US7654321B2", "doc 1"],
+        "cites": [None, ["US5000000A", "doc 2"]],
+        "cpc": [["A61M51723"], None],
+    }
+    assert conform(table)["cpc"].null_count == 2
 
 
 def test_a_missing_language_is_detected():

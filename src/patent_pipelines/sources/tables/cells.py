@@ -1,7 +1,9 @@
 """Cells as people fill them, made fit for `conform`."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 from itertools import chain
 
 import pyarrow as pa
@@ -11,14 +13,16 @@ import xxhash
 from patent_pipelines.corpus.identifiers import parse, publication_id
 from patent_pipelines.corpus.schema import as_lists, clean_text
 from patent_pipelines.scheme.symbols import canonical, path
+from patent_pipelines.sources.tables.sheet import as_text
 
 _MISSING = (
-    r"(?i)^[\s\x{a0}]*(#?n[/.]?[ad]\.?|<na>|na[nt]|null|none|\\N|[-–—?.]+|#(ref|value|name)[!?]"
+    r"(?i)^[\s\x{a0}]*(#?n[/.]?[ad]\.?|<na>|na[nt]|null|none|\\N|[-–—?.]+|#[\w/]+[!?]"
     r"|unknown|inconnue?)[\s\x{a0}]*$"
 )
 # What keeps a spreadsheet from taking an id for a number, and what is left when it did.
 _WRAPPED = re.compile(r"""="(.*)"|'([^']*)|(\d+)[.,]0{1,2}""")
-ROUNDED = r"^\d[.,]\d+[eE]\+\d+$"
+_GROUPED = re.compile(r"\d{1,3}([ ,.'])\d{3}(\1\d{3})+")
+_EXPONENT = re.compile(r"(\d)(?:[.,](\d+))?[eE]\+(\d\d)")
 _BETWEEN_NUMBERS = re.compile(
     r"\s*[;|\r\n]\s*|(?:,\s*|(?<=\d|\))\s+|(?<=\d[A-Z])\s+)(?=[A-Z]{2}[ -]?\d{4})"
 )
@@ -36,12 +40,36 @@ def first_filled(columns: Sequence[pa.Array]) -> pa.Array:
     return columns[0] if len(columns) == 1 else pc.coalesce(*map(clean_text, columns))
 
 
+def plain(column: pa.Array) -> list[str | None]:
+    """Short cells as text, with whole numbers as bare digits however a spreadsheet shows them."""
+    if column.null_count == len(column):
+        return [None] * len(column)
+    floating = pa.types.is_floating(column.type)
+    texts = map(as_text, column.to_pylist()) if floating else clean_text(column).to_pylist()
+    return [c if not c or (c.isascii() and c.isalnum()) else _plain(c) for c in texts]
+
+
+def _plain(cell: str) -> str:
+    cell = unicodedata.normalize("NFKC", cell)
+    if wrapped := _WRAPPED.fullmatch(cell):
+        return "".join(wrapped.groups(""))
+    if _GROUPED.fullmatch(cell):
+        return re.sub(r"\D", "", cell)
+    if (power := _EXPONENT.fullmatch(cell)) and not is_rounded(cell):
+        return str(int(Decimal(power[0].replace(",", "."))))
+    return cell
+
+
+def is_rounded(cell: str | None) -> bool:
+    """Whether `cell` has lost its last digits, as `2.01100E+10` has."""
+    power = _EXPONENT.fullmatch(cell) if cell and "+" in cell else None
+    return bool(power and int(power[3]) > max(len(power[2] or ""), 3))
+
+
 def one_id(cell: str | None, country: str | None, kind: str | None, exported: bool) -> str | None:
     """The first number of a cell, with its office and kind if they have columns of their own."""
-    if cell is None:
-        return None
-    if wrapped := _WRAPPED.fullmatch(cell):
-        cell = "".join(wrapped.groups(""))
+    if cell is None or (cell.isalnum() and not (country or kind)):
+        return cell
     first = _BETWEEN_NUMBERS.split(cell, maxsplit=1)[0]
     if first != cell and (exported or parse(first)):
         cell = first

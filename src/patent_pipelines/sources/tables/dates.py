@@ -37,9 +37,7 @@ def readings(cell: str) -> Readings:
     """Of several dates in a cell, the first. A year or a month alone gives its first day."""
     text = unicodedata.normalize("NFKD", re.split(r"[\r\n;|]", cell)[0])
     text = "".join(letter for letter in text.lower() if not unicodedata.combining(letter))
-    text = _FILLER.sub(
-        " ", _TIME.sub("", re.sub(r"^(\d+)[.,]0+$|^(\d{5})[.,]\d{5,}$", r"\1\2", text))
-    )
+    text = _FILLER.sub(" ", _TIME.sub("", re.sub(r"^(\d+)[.,]0+$|^(\d{5})[.,]\d+$", r"\1\2", text)))
     numbers, words = re.findall("[0-9]+", text), re.findall(r"[^\W\d_]+", text)
     day = None
     if words:

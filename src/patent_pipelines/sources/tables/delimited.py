@@ -2,9 +2,8 @@
 
 import csv
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -31,42 +30,52 @@ def delimited_sheet(path: Path, encoding: str, score: Score) -> Sheet:
     """The delimiter is the one that gives the best header, and then the most rows as wide."""
     csv.field_size_limit(max(csv.field_size_limit(), LARGEST_DOCUMENT))
     with open_text(path, encoding) as stream:
-        top = stream.read(_TOP).lstrip("\ufeff").split("\n")
+        top = [f"{line}\n" for line in stream.read(_TOP).lstrip("\ufeff").split("\n")]
     trials = {}
     for delimiter in _DELIMITERS:
-        rows = list(islice(_records((f"{line}\n" for line in top), delimiter), HEADER_WITHIN))
+        rows = list(islice(_records(top, delimiter), HEADER_WITHIN))
         merit, place = find_header(rows, score)
-        fitting = sum(len(row) == len(rows[place]) for row in rows)
-        trials[delimiter] = (merit, fitting), place, rows[place]
+        widths = Counter(len(row) for row in rows[place:] if not is_blank(row))
+        trials[delimiter] = (merit, widths[len(rows[place])]), place, rows[place], widths
     delimiter = max(trials, key=lambda delimiter: trials[delimiter][0])
-    _, place, header = trials[delimiter]
+    _, place, header, widths = trials[delimiter]
     quote = "'" if all(re.fullmatch("'.*'", name) for name in header if name) else '"'
     header = [name.strip("'") for name in header] if quote == "'" else header
-    return Sheet(header, partial(_batches, path, encoding, delimiter, quote, header, place + 1))
+    usual = max(widths, key=widths.__getitem__, default=0)
+
+    def batches() -> Iterator[Batch]:
+        with open_text(path, encoding) as stream:
+            records = enumerate(_records(lines(stream), delimiter, quote), 1)
+            yield from _batches(islice(records, place + 1, None), header, usual)
+
+    return Sheet(header, batches)
 
 
 def _batches(
-    path: Path, encoding: str, delimiter: str, quote: str, header: list[str], above: int
+    records: Iterable[tuple[int, list[str]]], header: list[str], usual: int
 ) -> Iterator[Batch]:
+    """Empty cells past the last name are allowed in rows of the `usual` width or the header's.
+
+    In any other row, they can be what a stray delimiter has pushed out.
+    """
     width = len(header)
     named = max((place + 1 for place, name in enumerate(header) if name.strip()), default=0)
-    with open_text(path, encoding) as stream:
-        records = islice(enumerate(_records(lines(stream), delimiter, quote), 1), above, None)
-        after_gap = False
-        for chunk in batched(records, _size, BATCH_BYTES):
-            rows, numbers, broken, notes = [], [], [], 0
-            for number, cells in chunk:
-                if is_blank(cells):
-                    after_gap = True
-                elif len(cells) == 1 < named and (after_gap or cells[0].startswith("#")):
-                    notes += 1
-                elif len(cells) < named or not is_blank(cells[width:]):
-                    broken.append((number, f"{len(cells)} cells under a header of {named}"))
-                elif cells != header:
-                    rows.append((cells + [""] * (width - len(cells)))[:width])
-                    numbers.append(number)
-                    after_gap = False
-            yield Batch(table_of(header, rows), numbers, broken, notes)
+    last_cell = {width: named, named: named, max(usual, named): width}
+    after_gap = False
+    for chunk in batched(records, _size, BATCH_BYTES):
+        rows, numbers, broken, notes = [], [], [], 0
+        for number, cells in chunk:
+            if is_blank(cells):
+                after_gap = True
+            elif len(cells) == 1 < named and (after_gap or cells[0].startswith(("#", "```"))):
+                notes += 1
+            elif len(cells) not in last_cell or not is_blank(cells[last_cell[len(cells)] :]):
+                broken.append((number, f"the header has {named} cells, and this row {len(cells)}"))
+            elif cells != header:
+                rows.append((cells + [""] * (width - len(cells)))[:width])
+                numbers.append(number)
+                after_gap = False
+        yield Batch(table_of(header, rows), numbers, broken, notes)
 
 
 def _size(record: tuple[int, list[str]]) -> int:

@@ -1,12 +1,11 @@
 """From a sheet's own columns to those of the corpus, row for row."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,7 +15,7 @@ from patent_pipelines.sources.options import ReadingOptions
 from patent_pipelines.sources.tables import cells
 from patent_pipelines.sources.tables.dates import orders_shown, readings
 from patent_pipelines.sources.tables.exports import OWN, export_of
-from patent_pipelines.sources.tables.names import LISTS, Names, key
+from patent_pipelines.sources.tables.names import LISTS, Names, is_publication, key
 from patent_pipelines.sources.tables.sheet import Batch, Sheet
 
 _COUNT = r"^\s*\d{1,4}([.,]0+)?\s*$"
@@ -62,6 +61,9 @@ class Mapping:
         columns["id"] = self._ids(batch, columns["id"], faults)
         columns["date"] = self._dates(batch, columns["date"], faults)
         self._counts(columns, faults)
+        families = [None if cells.is_rounded(f) else f for f in cells.plain(columns["family"])]
+        columns["family"] = pa.array(families, pa.string())
+        columns["lang"] = pa.array(cells.plain(columns["lang"]), pa.string())
         for name, value in {"origin": self.export.origin, "lang": self.export.lang}.items():
             columns[name] = clean_text(columns[name]).fill_null(value) if value else columns[name]
         documents = conform(pa.table(columns), invalid, ingesting=True)
@@ -102,12 +104,17 @@ class Mapping:
         return sources
 
     def _ids(self, batch: Batch, column: pa.Array, faults: dict[int, str]) -> pa.Array:
-        ids = clean_text(column)
-        for row in _rows(pc.match_substring_regex(ids, cells.ROUNDED)):
-            faults[row] = f"a spreadsheet has rounded the id to {ids[row]}; format it as text"
-        parts = [clean_text(self.column(batch, name)).to_pylist() for name in ("country", "kind")]
-        rows = zip(ids.to_pylist(), *parts, strict=True)
-        exported = self.export is not OWN
+        ids = cells.plain(column)
+        for row, cell in enumerate(ids):
+            if cells.is_rounded(cell):
+                faults[row] = f"a spreadsheet has rounded the id to {cell}; format it as text"
+        # Beside an id of the user's own, `Country` is not the first part of a number.
+        numbered = any(is_publication(self.sheet.header[p]) for p in self.places.get("id", ()))
+        countries, kinds = (
+            cells.plain(self.column(batch, name)) if numbered else [None] * len(ids)
+            for name in ("country", "kind")
+        )
+        rows, exported = zip(ids, countries, kinds, strict=True), self.export is not OWN
         return pa.array([cells.one_id(i, c, k, exported) for i, c, k in rows], pa.string())
 
     def _counts(self, columns: dict[str, pa.Array], faults: dict[int, str]) -> None:
@@ -120,12 +127,11 @@ class Mapping:
             counts = pc.if_else(columns["claims"].is_null(), claims, None)
             columns["n_claims"] = cells.first_filled([columns["n_claims"], counts])
         for name in ("n_claims", "n_inventors"):
-            text = clean_text(columns[name])
-            sound = pc.match_substring_regex(text, _COUNT)
-            faults |= {
-                row: f"{name} is '{text[row]}', not a count" for row in _rows(pc.invert(sound))
-            }
-            columns[name] = pc.replace_substring(pc.if_else(sound, text, None), ",", ".")
+            counts = cells.plain(columns[name])
+            for row, cell in enumerate(counts):
+                if cell and not re.fullmatch("[0-9]{1,6}", cell):
+                    faults[row], counts[row] = f"{name} is '{cell}', which is not a count", None
+            columns[name] = pa.array(counts, pa.string())
 
     def _dates(self, batch: Batch, column: pa.Array, faults: dict[int, str]) -> pa.Array:
         years = self.column(batch, "year")
@@ -167,8 +173,6 @@ class Mapping:
 
 def _texts(column: pa.Array) -> list[str | None]:
     """BigQuery writes 0 for an unknown date."""
-    return cells.without(clean_text(column), "^[0./-]+$").to_pylist()
-
-
-def _rows(marked: pa.Array) -> Iterator[int]:
-    return map(int, np.flatnonzero(marked.fill_null(False).to_numpy(zero_copy_only=False)))
+    as_written = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+    texts = clean_text(column).to_pylist() if as_written else cells.plain(column)
+    return [cell if cell and cell.strip("0./-") else None for cell in texts]

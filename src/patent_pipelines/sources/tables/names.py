@@ -115,6 +115,10 @@ def _meaning(name: str) -> tuple[str, int] | None:
     return None
 
 
+def is_publication(name: str) -> bool:
+    return _meaning(name) in (("id", 0), ("id", 1)) or key(name) in ("number", "numero")
+
+
 class Names:
     """Finds the columns of a header by their ordinary names, or by the user's column map."""
 
