@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 from scipy.sparse import csr_array
 
+from patent_pipelines.cache import NO_CACHE
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import TRAINING, SplitOptions, Target, candidates, divide
 from patent_pipelines.features.batch import Batch, Examples
@@ -16,8 +17,9 @@ from patent_pipelines.features.extracts import Extracts
 from patent_pipelines.features.training import TrainingSet, write_training_set
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import levels_to
-from patent_pipelines.sources.files import PatentFiles
+from patent_pipelines.sources.files import GivenFiles, PatentFiles
 from patent_pipelines.sources.ingest import ingest
+from patent_pipelines.sources.options import IngestOptions
 from patent_pipelines.text.analyser import NgramOptions
 
 PROJECT = Path(__file__).parents[1]
@@ -66,9 +68,10 @@ def patents(count, **columns):
     return pd.DataFrame(table | columns)
 
 
-def read_files(source, folder, extra=None):
+def read_files(source, folder, extra=None, schemes=None, cache=NO_CACHE, office=None, **options):
     folder.mkdir(parents=True)
-    ingest(PatentFiles.find(source, extra, folder / "absent"), folder)
+    files = PatentFiles.find(source, extra, folder / "absent")
+    ingest(files, GivenFiles.find(schemes=schemes), IngestOptions(**options), cache, office, folder)
     return Corpus.load(folder)
 
 

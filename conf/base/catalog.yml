@@ -17,19 +17,15 @@ patent_files:
   metadata: {kedro-viz: {layer: raw}}
 
 scheme_files:
-  type: patent_pipelines.datasets.raw.SchemeFilesDataset
+  type: patent_pipelines.datasets.raw.GivenFilesDataset
   paths:
     schemes: ${location:schemes}
-    source: ${location:source}
-    default: ${location:default_source}
   metadata: {kedro-viz: {layer: raw}}
 
 pair_files:
-  type: patent_pipelines.datasets.raw.PairFilesDataset
+  type: patent_pipelines.datasets.raw.GivenFilesDataset
   paths:
     pairs: ${location:pairs}
-    source: ${location:source}
-    default: ${location:default_source}
   metadata: {kedro-viz: {layer: raw}}
 
 cache:

@@ -1,6 +1,10 @@
 """The base of every block of typed parameters."""
 
+import re
+from calendar import monthrange
 from collections.abc import Iterator, Mapping
+from datetime import date
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
@@ -21,6 +25,18 @@ def _listed(value: Any) -> Any:
 Item = TypeVar("Item")
 Joined = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
 """A list that may be written with plus signs, since commas separate `--params`."""
+
+
+def _day(value: Any, last: bool) -> Any:
+    """A year or a month stands for its first or last day. A number is never a timestamp."""
+    if not (parts := re.fullmatch(r"(\d{4})(?:-?(\d\d)(\d\d)?)?", str(value))):
+        return str(value) if isinstance(value, int | float) else value
+    year, month = int(parts[1]), int(parts[2] or (12 if last else 1))
+    return date(year, month, int(parts[3] or (monthrange(year, month)[1] if last else 1)))
+
+
+FirstDay = Annotated[date, BeforeValidator(partial(_day, last=False))]
+LastDay = Annotated[date, BeforeValidator(partial(_day, last=True))]
 
 
 def dotted(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

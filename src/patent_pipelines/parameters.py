@@ -13,13 +13,14 @@ from patent_pipelines.evaluation.cpc_study import StudyOptions
 from patent_pipelines.features.excerpts import ExtractionOptions
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.locations import LOCATIONS
-from patent_pipelines.options import Joined, Options
+from patent_pipelines.options import FirstDay, Joined, Options
 from patent_pipelines.ranking.decision import RankingOptions
 from patent_pipelines.scheme.symbols import Level, System
 from patent_pipelines.scorers.citations import CitationOptions
 from patent_pipelines.scorers.hierarchy import HierarchyOptions
 from patent_pipelines.scorers.tree import TreeScorerOptions
-from patent_pipelines.sources.download.options import DownloadOptions, FirstDay
+from patent_pipelines.sources.download.options import DownloadOptions
+from patent_pipelines.sources.options import IngestOptions
 from patent_pipelines.text.analyser import NgramOptions
 from patent_pipelines.translation.options import TranslationOptions
 
@@ -34,7 +35,7 @@ SPARSE, STAGED = "cpc_sparse", "ipc_subgroup"
 """The pipeline without neural stages, and the one whose `STAGES` are pipelines too."""
 STAGES = ("translate", "extract", "lightxml", "ensemble", "evaluation")
 TRAINING = CLASSIFIERS | {"cpc_study": CLASSIFIERS[SPARSE], "ipc_study": CLASSIFIERS[STAGED]}
-BLOCKS: dict[str, type[Options]] = {"download": DownloadOptions}
+BLOCKS: dict[str, type[Options]] = {"ingest": IngestOptions, "download": DownloadOptions}
 """The top-level blocks that belong to no training pipeline."""
 SHARED = (*LOCATIONS, *BLOCKS)
 """What is the same for every pipeline."""

@@ -6,12 +6,13 @@ from patent_pipelines.parameters import CLASSIFIERS, SPARSE, STAGED, STAGES
 from patent_pipelines.pipelines.classify.pipeline import classification_pipeline
 from patent_pipelines.pipelines.cpc_study.pipeline import cpc_study_pipeline
 from patent_pipelines.pipelines.download.pipeline import download_pipeline
-from patent_pipelines.pipelines.ingest.pipeline import ingest_pipeline
+from patent_pipelines.pipelines.ingest.pipeline import ingest_pipeline, reading_pipeline
 from patent_pipelines.pipelines.ipc_study.pipeline import ipc_study_pipeline
+from patent_pipelines.sources.merging import OFFICES
 
 
 def register_pipelines() -> dict[str, Pipeline]:
-    ingest = ingest_pipeline()
+    ingest = reading_pipeline()
     classifiers = {
         name: ingest + classification_pipeline(name, neural=name != SPARSE) for name in CLASSIFIERS
     }
@@ -23,6 +24,7 @@ def register_pipelines() -> dict[str, Pipeline]:
         **stages,
         "cpc_study": ingest + cpc_study_pipeline(),
         "ipc_study": ingest + ipc_study_pipeline(),
-        "ingest": ingest,
+        "ingest": ingest_pipeline("ingest"),
+        **{f"ingest_{each}": ingest_pipeline(f"ingest_{each}", each) for each in OFFICES},
         "download": download_pipeline(),
     }

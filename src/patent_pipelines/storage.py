@@ -34,6 +34,13 @@ def fingerprint(*parts: Any) -> str:
 
 
 def file_digest(path: Path) -> str:
+    """A process reads a file for this only once, unless it changes."""
+    status = path.stat()
+    return _digest(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@cache
+def _digest(path: Path, *_: int) -> str:
     digest = xxh3_128()
     with path.open("rb") as stream:
         while block := stream.read(1 << 22):
@@ -122,16 +129,17 @@ def scratch_in(draft: Path, resume: bool = False) -> Iterator[Path]:
     shutil.rmtree(scratch)
 
 
+def link(source: str | Path, target: str | Path) -> None:
+    """A second name for a stored file, which never changes, or a copy where the disk has none."""
+    Path(target).unlink(missing_ok=True)
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
 def duplicate(folder: Path, place: Path) -> None:
-    """Give `place` the stored files of `folder`, as hard links where the disk has them."""
-
-    def link(source: str, target: str) -> None:
-        Path(target).unlink(missing_ok=True)
-        try:
-            os.link(source, target)
-        except OSError:
-            shutil.copy2(source, target)
-
+    """Give `place` the stored files of `folder`."""
     shutil.copytree(
         folder, place, ignore=shutil.ignore_patterns(STAMP), copy_function=link, dirs_exist_ok=True
     )

@@ -37,3 +37,11 @@ def read(format, folder, content, name="download"):
     assert recognised(format, folder, content, name)
     found = _members(folder, content, name)
     return Gathered(each for member in found for each in format.read(member, ReadingOptions()))
+
+
+def text_of(element):
+    return "" if element is None else "".join(element.itertext())
+
+
+def letters(text):
+    return "".join(text.split())

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -50,6 +51,14 @@ class Corpus:
         shards = (pq.ParquetFile(shard).read(columns) for shard in self._shards)
         return pa.concat_tables(shards).combine_chunks()
 
+    def spans(self) -> list[tuple[Path, range]]:
+        """Each shard and its rows."""
+        return [(shard, range(*ends)) for shard, ends in zip(self._shards, self._ends, strict=True)]
+
+    def side(self, kind: str) -> list[Path]:
+        """The tables of another kind, such as schemes or pairs, that came with the patents."""
+        return sorted(self.folder.glob(f"_{kind}-*.parquet"))
+
     def head(self, rows: int) -> pa.RecordBatch:
         return next(pq.ParquetFile(self._shards[0]).iter_batches(rows))
 
@@ -69,8 +78,10 @@ class Corpus:
         wanted = np.arange(len(self)) if rows is None else rows
 
         def batches() -> Iterator[tuple[Path, int, np.ndarray]]:
-            start = 0
-            for shard in self._shards:
+            for shard, span in self.spans():
+                start = span.start
+                if np.searchsorted(wanted, start) == np.searchsorted(wanted, span.stop):
+                    continue
                 layout = pq.read_metadata(shard)
                 for group in range(layout.num_row_groups):
                     end = start + layout.row_group(group).num_rows
@@ -92,18 +103,38 @@ class Corpus:
         return patents, publication_keys(patents["id"])
 
     @cached_property
+    def _ends(self) -> list[tuple[int, int]]:
+        sizes = (pq.read_metadata(shard).num_rows for shard in self._shards)
+        return list(pairwise(accumulate(sizes, initial=0)))
+
+    @cached_property
     def _shards(self) -> list[Path]:
         return [self.folder / name for name in self.summary["shards"]]
 
 
-def write_shards(tables: Iterable[pa.Table], folder: Path) -> list[str]:
-    """Store `tables` in order, and return the names of the shards."""
+def filled(table: pa.Table) -> np.ndarray:
+    """(rows, columns): which cells have a value."""
+    return np.stack([column.is_valid().to_numpy() for column in table.columns], axis=1)
+
+
+def shard_name(number: int) -> str:
+    return f"part-{number:05}.parquet"
+
+
+def write_shards(tables: Iterable[pa.Table], folder: Path, first: int = 0) -> list[str]:
+    """Store `tables` in order, and return the names of the shards, numbered from `first`."""
 
     def write(shard: tuple[int, pa.Table]) -> str:
         number, table = shard
-        name, rows = f"part-{number:05}.parquet", len(table) * BATCH_BYTES // table.nbytes + 1
-        pq.write_table(table, folder / name, row_group_size=rows, compression="zstd")
-        return name
+        pq.write_table(
+            table,
+            folder / shard_name(number),
+            row_group_size=len(table) * BATCH_BYTES // table.nbytes + 1,
+            compression="zstd",
+            use_dictionary=False,
+            write_statistics=False,
+        )
+        return shard_name(number)
 
     shards = map(pa.concat_tables, batched(filter(len, tables), lambda t: t.nbytes, SHARD_BYTES))
-    return list(run_jobs(write, enumerate(shards), ahead=1))
+    return list(run_jobs(write, enumerate(shards, first), ahead=1))

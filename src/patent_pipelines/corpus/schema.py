@@ -116,7 +116,8 @@ def clean_text(column: pa.Array) -> pa.Array:
     elif pa.types.is_floating(column.type):
         column = _numbers(column, pa.int64())
     text = pc.utf8_trim_whitespace(column.cast(_TEXT))
-    return pc.if_else(pc.equal(text, ""), None, text)
+    blank = pc.equal(text, "")
+    return pc.if_else(blank, None, text) if blank.true_count else text
 
 
 def _numbers(column: pa.Array, kind: pa.DataType = pa.int32()) -> pa.Array:  # noqa: B008

@@ -9,7 +9,7 @@ from kedro.io import AbstractDataset, DatasetError
 from kedro_datasets._typing import TablePreview
 
 from patent_pipelines.datasets.folder import table_preview
-from patent_pipelines.sources.files import PairFiles, PatentFiles, SchemeFiles
+from patent_pipelines.sources.files import GivenFiles, PatentFiles
 
 
 class PatentFilesDataset(AbstractDataset):
@@ -41,9 +41,5 @@ class PatentFilesDataset(AbstractDataset):
         return {name: str(path) for name, path in self._paths.items() if path}
 
 
-class SchemeFilesDataset(PatentFilesDataset):
-    files = SchemeFiles
-
-
-class PairFilesDataset(PatentFilesDataset):
-    files = PairFiles
+class GivenFilesDataset(PatentFilesDataset):
+    files = GivenFiles

@@ -1,8 +1,6 @@
 """Write `metrics.json` and a self-contained `report.html`."""
 
-import base64
-import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -11,15 +9,14 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from patent_pipelines.corpus.split import PARTS
-from patent_pipelines.evaluation import ipc_tables
+from patent_pipelines.evaluation import data_report, ipc_tables
 from patent_pipelines.evaluation.cpc_tables import METRICS, PUBLISHED
 from patent_pipelines.evaluation.evaluate import FREQUENCY_BANDS
 from patent_pipelines.evaluation.ipc_materials import METHODS
+from patent_pipelines.evaluation.plots import bars, by_year
 from patent_pipelines.metrics import RANKS
 from patent_pipelines.storage import read_json, write_json
 from patent_pipelines.translation.options import ROWS
-
-_COLOURS = ["#1f5c99", "#e08a2e", "#5a9e6f"]
 
 
 @dataclass(frozen=True)
@@ -33,9 +30,7 @@ class Report:
             level: [bands.get(band, {}).get("micro_recall", np.nan) for band in FREQUENCY_BANDS]
             for level, bands in metrics["by_label_frequency"].items()
         }
-        plot = _bars(
-            list(FREQUENCY_BANDS), recalls, "Recall (%)", "Training documents of the label"
-        )
+        plot = bars(list(FREQUENCY_BANDS), recalls, "Recall (%)", "Training documents of the label")
         return cls(metrics, _render("classifier.html", metrics, plot=plot, ranks=RANKS))
 
     @classmethod
@@ -45,7 +40,7 @@ class Report:
         values, errors = (
             [v[key] for v in variants.values()] for key in ("micro_f1", "micro_f1_ci")
         )
-        plot = _bars(names, {"this corpus": values}, "Micro-F1 (%)", "Ranking + cut-off", errors)
+        plot = bars(names, {"this corpus": values}, "Micro-F1 (%)", "Ranking + cut-off", errors)
         return cls(
             metrics,
             _render("cpc_study.html", metrics, plot=plot, columns=METRICS, published=PUBLISHED),
@@ -58,11 +53,27 @@ class Report:
             name.rpartition("/")[2] or name: [by_view.get(view, np.nan) for view in views]
             for name, by_view in metrics["encoders"].items()
         }
-        plot = _bars(list(views.values()), series, "P@1 (%)", "Field") if series else None
+        plot = bars(list(views.values()), series, "P@1 (%)", "Field") if series else None
         titles = {name: method.title for name, method in METHODS.items()} | {"ensemble": "Ensemble"}
         return cls(
             metrics, _render("ipc_study.html", metrics, plot=plot, paper=ipc_tables, titles=titles)
         )
+
+    @classmethod
+    def of_corpus(cls, metrics: dict[str, Any]) -> Self:
+        plots: dict[str, Any] = {}
+        if metrics["years"]:
+            plots["years"] = by_year(metrics["years"], "Publications")
+        sizes = [*map(str, range(1, data_report.MOST_LABELS)), f"{data_report.MOST_LABELS}+"]
+        for system, codes in metrics["systems"].items():
+            levels = {name: found for name, found in codes["levels"].items() if found["labels"]}
+            labels = {n: _shares(f["labels_by_frequency"].values()) for n, f in levels.items()}
+            patents = {n: _shares(f["patents_by_labels"]) for n, f in levels.items()}
+            plots[system] = {
+                "frequencies": bars(list(data_report.BANDS), labels, "Labels (%)", "Their patents"),
+                "sizes": bars(sizes, patents, "Patents (%)", "Their labels"),
+            }
+        return cls(metrics, _render("data.html", metrics, plots=plots, fields=data_report.FIELDS))
 
     def save(self, folder: Path) -> None:
         write_json(folder / "metrics.json", self.metrics)
@@ -74,12 +85,14 @@ class Report:
 
     @property
     def rows(self) -> dict[str, dict[str, float]]:
-        """The figures by level or, for a study, by variant."""
-        return self.metrics.get("levels") or self.metrics["variants"]
+        """The figures by level or, for a study, by variant or, for a corpus, by source."""
+        return self.metrics.get("levels") or self.metrics.get("variants") or self.metrics["sources"]
 
     def summary(self) -> list[str]:
         """The main figures, a line for each level or variant."""
         names = {"p_at_1": "P@1", "p_at_5": "P@5", "micro_f1": "micro-F1", "macro_f1": "macro-F1"}
+        if "sources" in self.metrics:
+            return [f"{name}: {row['documents']:,} documents" for name, row in self.rows.items()]
         width = max(map(len, self.rows))
         return [
             "  ".join(
@@ -96,41 +109,13 @@ class Report:
         ]
 
 
+def _shares(counts: Collection[int]) -> list[float]:
+    return [count / sum(counts) for count in counts]
+
+
 def _render(template: str, metrics: dict[str, Any], **context: Any) -> str:
     pages = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )
     pages.filters |= {"percent": lambda value: f"{100 * value:.1f}", "thousands": "{:,}".format}
     return pages.get_template(template).render(**metrics, **context, parts=PARTS, bleu_rows=ROWS)
-
-
-def _bars(
-    groups: Sequence[str],
-    series: Mapping[Any, Sequence[float]],
-    y_label: str,
-    x_label: str,
-    errors: Sequence[float] | None = None,
-) -> str:
-    """A bar chart of fractions, in per cent, as a data URL."""
-    from matplotlib.figure import Figure
-
-    figure = Figure((8, 3.2), layout="constrained")
-    axes, width = figure.subplots(), 0.8 / len(series)
-    for number, (name, values) in enumerate(series.items()):
-        bars = axes.bar(
-            np.arange(len(groups)) + (number - (len(series) - 1) / 2) * width,
-            100 * np.array(values),
-            width,
-            yerr=None if errors is None else 100 * np.array(errors),
-            label=name,
-            color=_COLOURS[number % len(_COLOURS)],
-        )
-        axes.bar_label(bars, fmt="%.0f", fontsize=8, padding=2)
-    axes.set_xticks(range(len(groups)), groups)
-    axes.set(xlabel=x_label, ylabel=y_label, xlim=(-0.5, len(groups) - 0.5), ylim=(0, 105))
-    axes.spines[["top", "right"]].set_visible(False)
-    if errors is None:
-        axes.legend(frameon=False, loc="upper left")
-    image = io.BytesIO()
-    figure.savefig(image, format="svg")
-    return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()

@@ -39,8 +39,8 @@ class ReuseHooks:
         @cache
         def made_from(dataset: str) -> str:
             if dataset in makers:
-                inputs = makers[dataset][1].inputs
-                return fingerprint(code_fingerprint(), dataset, list(map(made_from, inputs)))
+                node = makers[dataset][1]
+                return fingerprint(code_fingerprint(), node.name, list(map(made_from, node.inputs)))
             value = catalog.load(dataset)
             if dataset.startswith("params:"):
                 # Kedro makes a block a typed object only for the nodes that are about to run.

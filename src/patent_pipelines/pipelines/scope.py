@@ -2,7 +2,7 @@
 
 from kedro.pipeline import Node, Pipeline
 
-SHARED = {"corpus", "scheme_files", "pair_files", "cache"}
+SHARED = {"corpus", "pair_files", "cache"}
 
 
 def scoped(name: str, steps: list[Node]) -> Pipeline:

@@ -1,126 +1,77 @@
-"""Find the input files of a run."""
+"""Find the input files of a run, in their order of precedence."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from patent_pipelines.corpus.schema import column_name
 from patent_pipelines.errors import InputError
-from patent_pipelines.scheme.published import COLUMNS
-from patent_pipelines.sources.pairs import REQUIRED
-from patent_pipelines.sources.table import partition_of
+from patent_pipelines.sources.members import is_data
+from patent_pipelines.sources.tables import partition_of
 from patent_pipelines.storage import file_digest, fingerprint, is_data_dir
 
 _CITED_CODES = "cited_codes.parquet"
-# Hidden files, notes that come with downloads, and what lies beside a folder of parquet shards.
-_NOT_DATA = re.compile(
-    r"\..*|(readme|licen[sc]e)(\.\w+)?|thumbs\.db|desktop\.ini|__macosx"
-    r"|_success|_(common_)?metadata|_\w+\.json|_rejects\.parquet",
-    re.IGNORECASE,
-)
+_USPTO_WEEK = re.compile(r"(i?p[ag]b?\d{6,8}(?:_wk\d\d)?)(?:_r(\d+))?\.", re.IGNORECASE)
+_INPI_WEEK = re.compile(r"FR_FR(NEW|AMD)ST36_(\d{4})_(\d\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class PatentFiles:
-    """The files that make a corpus. With no `source`, the synthetic demo stands in for it."""
+    """The files that make a corpus. With no `source`, the synthetic demo stands in for it.
+
+    `replaced` counts the weekly files that are left out because they were issued again.
+    """
 
     source: list[Path]
     extra: list[Path]
     cited_codes: list[Path]
+    replaced: int = 0
 
     @classmethod
     def find(cls, source: Path | None, extra: Path | None, default: Path) -> Self:
         """Only a `source` that was not given, with no file in `default`, means the demo."""
-        files = {"source": _source_files(source, default), "extra": _given("extra", extra)}
-        beside = [
-            path.with_name(f"{path.stem}.{_CITED_CODES}")
-            for paths in files.values()
-            for path in paths
-        ]
-        cited = {p for p in [*beside, *files["source"], *files["extra"]] if _is_cited_codes(p)}
-        patents = {}
-        for name, paths in files.items():
-            patents[name] = [
-                path
-                for path in paths
-                if path not in cited and not _is_scheme(path) and not _is_pairs(path)
-            ]
-            if paths and not patents[name]:
-                where = extra if name == "extra" else source or default
-                raise InputError(
-                    f"{where} holds only schemes, pairs or cited codes, and no patents."
-                )
-        if patents["extra"] and not patents["source"]:
+        own = _given("source", source) if source else _files_under(default)
+        more = _given("extra", extra)
+        if more and not own:
             raise InputError(f"extra needs a source to tune and test on, and {default} is empty.")
-        return cls(patents["source"], patents["extra"], sorted(cited))
+        beside = (path.with_name(f"{path.stem}.{_CITED_CODES}") for path in (source, extra) if path)
+        current = _current(own), _current(more)
+        replaced = len(own) + len(more) - sum(map(len, current))
+        return cls(*current, list(filter(Path.is_file, beside)), replaced)
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of the files' names and contents, wherever they lie."""
-        return _fingerprint(self.source, self.extra, self.cited_codes)
+        return fingerprint(list(map(files_fingerprint, self.listing().values())))
 
     def listing(self) -> dict[str, list[Path]]:
         return {"source": self.source, "extra": self.extra, "cited codes": self.cited_codes}
 
 
 @dataclass(frozen=True)
-class SchemeFiles:
-    """The scheme tables in `schemes` (`given`) and those among the source's files."""
+class GivenFiles:
+    """The files of a parameter such as `schemes`; none if it is not given."""
 
-    given: list[Path]
-    in_source: list[Path]
-
-    @classmethod
-    def find(cls, schemes: Path | None, source: Path | None, default: Path) -> Self:
-        given = list(filter(_is_scheme, _given("schemes", schemes)))
-        if schemes and not given:
-            columns = ", ".join(sorted(COLUMNS))
-            raise InputError(f"{schemes} holds no scheme: a parquet table with {columns}.")
-        return cls(given, list(filter(_is_scheme, _source_files(source, default))))
-
-    @cached_property
-    def fingerprint(self) -> str:
-        return _fingerprint(self.given, self.in_source)
-
-    def listing(self) -> dict[str, list[Path]]:
-        return {"schemes": self.given, "source": self.in_source}
-
-
-@dataclass(frozen=True)
-class PairFiles:
-    """The English-French tables in `pairs` or, without it, among the source's files."""
-
+    name: str
     paths: list[Path]
 
     @classmethod
-    def find(cls, pairs: Path | None, source: Path | None, default: Path) -> Self:
-        files = _given("pairs", pairs) if pairs else _source_files(source, default)
-        found = list(filter(_is_pairs, files))
-        if pairs and not found:
-            raise InputError(f"{pairs} holds no pairs: a parquet table with the columns en and fr.")
-        return cls(found)
+    def find(cls, **parameter: Path | None) -> Self:
+        ((name, path),) = parameter.items()
+        return cls(name, _given(name, path))
 
     @cached_property
     def fingerprint(self) -> str:
-        return _fingerprint(self.paths)
+        return files_fingerprint(self.paths)
 
     def listing(self) -> dict[str, list[Path]]:
-        return {"pairs": self.paths}
+        return {self.name: self.paths}
 
 
-def _fingerprint(*groups: list[Path]) -> str:
-    return fingerprint(
-        [[(p.name, partition_of(p), file_digest(p)) for p in paths] for paths in groups]
-    )
-
-
-def _source_files(source: Path | None, default: Path) -> list[Path]:
-    return _given("source", source) if source else _files_under(default)
+def files_fingerprint(paths: Sequence[Path]) -> str:
+    """Of the files' names and contents, wherever they lie."""
+    return fingerprint([(path.name, partition_of(path), file_digest(path)) for path in paths])
 
 
 def _given(name: str, path: Path | None) -> list[Path]:
@@ -134,29 +85,27 @@ def _given(name: str, path: Path | None) -> list[Path]:
 
 
 def _files_under(folder: Path) -> list[Path]:
-    """The data files in `folder` and its subfolders, in order of name."""
+    """The data files in `folder` and its subfolders, oldest first as far as their names tell."""
     found = []
-    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+    for path in sorted(folder.iterdir(), key=_age) if folder.is_dir() else ():
         # A data_dir within the source holds this project's outputs, not input.
-        if not (_NOT_DATA.fullmatch(path.name) or is_data_dir(path)):
+        if is_data(path.name) and not is_data_dir(path):
             found += _files_under(path) if path.is_dir() else [path]
     return found
 
 
-def _is_cited_codes(path: Path) -> bool:
-    return path.name.lower().endswith(_CITED_CODES) and path.is_file()
+def _age(path: Path) -> list[str]:
+    """Numbers sort by value, and INPI's amended notices come after the new ones of their week."""
+    name = _INPI_WEEK.sub(lambda m: f"FR_{m[2]}_{m[3]}_{int(m[1].upper() == 'AMD')}", path.name)
+    return [re.sub(r"\d+", lambda number: number[0].zfill(20), name), path.name]
 
 
-def _is_scheme(path: Path) -> bool:
-    return set(_columns(path)) >= COLUMNS
-
-
-def _is_pairs(path: Path) -> bool:
-    return set(map(column_name, _columns(path))) >= REQUIRED
-
-
-def _columns(path: Path) -> list[str]:
-    try:
-        return pq.read_schema(path).names
-    except pa.ArrowInvalid:
-        return []
+def _current(paths: list[Path]) -> list[Path]:
+    """Less the USPTO's weeks that have a later revision, as `ipg260106_r1.zip` is of its week."""
+    weeks = {
+        path: (match[1].lower(), int(match[2] or 0))
+        for path in paths
+        if (match := _USPTO_WEEK.match(path.name))
+    }
+    latest = dict(sorted(weeks.values()))
+    return [path for path in paths if path not in weeks or latest[weeks[path][0]] == weeks[path][1]]

@@ -7,7 +7,6 @@ import lzma
 import re
 import shutil
 import tarfile
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
+from uuid import uuid4
 
 from patent_pipelines.errors import InputError
 
@@ -63,9 +63,11 @@ class Member:
         """The member as a file on disk, for readers that must seek. It uses up `stream`."""
         if not self.packed:
             return self.path
-        with tempfile.NamedTemporaryFile(dir=self.scratch, delete=False) as copy:
-            shutil.copyfileobj(self.stream, copy, 1 << 20)
-        return Path(copy.name)
+        if not (copy := self.scratch / "member").exists():
+            self.scratch.mkdir()
+            with copy.open("wb") as file:
+                shutil.copyfileobj(self.stream, file, 1 << 20)
+        return copy
 
 
 def members(path: Path, scratch: Path) -> Iterator[Member]:
@@ -123,7 +125,7 @@ def _unpack(
         return _unpack(place, content, depth + 1, path, scratch, allowed)
 
     with ExitStack() as stack:
-        own = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=scratch)))
+        stack.callback(shutil.rmtree, own := scratch / uuid4().hex, ignore_errors=True)
         member = Member(name, head, stream, path, depth > 0, own)
         if opener := next((o for mark, o in _COMPRESSIONS.items() if re.match(mark, head)), None):
             plain = re.sub(r"\.(gz|bz2|xz)$", "", name, flags=re.IGNORECASE)

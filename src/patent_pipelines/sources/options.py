@@ -1,11 +1,10 @@
 """The parameters of ingestion."""
 
-from datetime import date
 from typing import Literal
 
 from pydantic import Field
 
-from patent_pipelines.options import Options
+from patent_pipelines.options import FirstDay, LastDay, Options
 
 
 class ReadingOptions(Options):
@@ -16,6 +15,6 @@ class ReadingOptions(Options):
 
 
 class IngestOptions(ReadingOptions):
-    first_date: date | None = None
-    last_date: date | None = None
+    first_date: FirstDay | None = None
+    last_date: LastDay | None = None
     reject_share: float = Field(default=0.1, ge=0, le=1)

@@ -1,40 +1,36 @@
-"""English-French parallel text, as a parquet table."""
+"""English-French parallel text, from any of its formats."""
 
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from patent_pipelines.corpus.schema import clean_splits, clean_text, column_name
+from patent_pipelines.cache import NO_CACHE, Cache
 from patent_pipelines.errors import InputError
+from patent_pipelines.sources.options import IngestOptions
+from patent_pipelines.sources.parsed import read_all, side_files
+from patent_pipelines.sources.reading import PAIRS
+from patent_pipelines.sources.rejects import checked_rejects
 
-REQUIRED = {"en", "fr"}
-_COLUMNS = ["en", "fr", "text_type", "ipc_section", "patent_id", "split"]
+
+def read_pairs(paths: Sequence[Path], cache: Cache = NO_CACHE) -> pd.DataFrame:
+    """The pairs in the user's files."""
+    options = IngestOptions()
+    with tempfile.TemporaryDirectory() as scratch:
+        parsed = read_all(paths, options, cache, Path(scratch))
+        checked_rejects(parsed, options.reject_share)
+        if not (files := side_files(parsed, PAIRS)):
+            raise InputError(f"{paths[0]} holds no pairs of English and French text.")
+        return load_pairs(files)
 
 
-def read_pairs(paths: Sequence[Path]) -> pd.DataFrame:
-    """The rows that have both languages, with every column, null where a file lacks it."""
-    pairs = pd.concat(map(_read, paths), ignore_index=True).dropna(subset=sorted(REQUIRED))
+def load_pairs(files: Sequence[Path]) -> pd.DataFrame:
+    """The rows of parsed files that have both languages."""
+    pairs = pd.concat(map(pd.read_parquet, files), ignore_index=True).dropna(subset=["en", "fr"])
     if pairs.empty:
-        raise InputError(f"{paths[0]} has no row with both English and French text.")
+        raise InputError("None of the pairs has both English and French text.")
     return pairs.assign(
         text_type=pairs.text_type.str.lower().replace("claim", "claims"),
         ipc_section=pairs.ipc_section.str[:1].str.upper(),
     )
-
-
-def _read(path: Path) -> pd.DataFrame:
-    try:
-        table = pq.ParquetFile(path).read()
-        given = dict(zip(map(column_name, table.column_names), table.columns, strict=True))
-        columns = {
-            name: (clean_splits if name == "split" else clean_text)(
-                given[name].combine_chunks() if name in given else pa.nulls(len(table))
-            )
-            for name in _COLUMNS
-        }
-    except (pa.ArrowException, ValueError) as error:
-        raise InputError(f"Cannot read {path}. {error}") from error
-    return pa.table(columns).to_pandas()

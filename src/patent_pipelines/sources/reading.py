@@ -39,6 +39,12 @@ class Reading:
     unused: list[str] = field(default_factory=list)
     rows: list[dict[str, Any]] = field(default_factory=list)
 
+    @property
+    def understood(self) -> int:
+        """How many documents or rows were read, of any kind."""
+        tables = (self.documents, self.rows, *self.side.values())
+        return sum(map(len, tables)) + self.skipped.total()
+
     def with_rows(self, rows: Sequence[dict[str, Any]]) -> Self:
         """Take `rows`, whose values have the types of `SCHEMA`, as the documents."""
         self.documents = conform(pa.Table.from_pylist(rows, SCHEMA), self.invalid, ingesting=True)

@@ -1,19 +1,26 @@
 """The label table for a corpus."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.errors import InputError
 from patent_pipelines.scheme.published import read_scheme
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import System
-from patent_pipelines.sources.files import SchemeFiles
+from patent_pipelines.sources.reading import SCHEMES
 
 
-def scheme_for(files: SchemeFiles, corpus: Corpus, system: System, hidden: np.ndarray) -> Scheme:
+def side_rows(corpus: Corpus, kind: str) -> pa.Table | None:
+    files = corpus.side(kind)
+    return pa.concat_tables(pq.ParquetFile(file).read() for file in files) if files else None
+
+
+def scheme_for(corpus: Corpus, system: System, hidden: np.ndarray) -> Scheme:
     """The published scheme, if there is one, and every code known without the `hidden` rows."""
-    commonest_language = next(iter(corpus.summary["languages"]))
-    scheme = read_scheme(files.given or files.in_source, system, commonest_language)
-    if scheme is None and files.given:
-        raise InputError(f"None of the files in schemes is the {system.upper()}.")
+    rows, commonest_language = side_rows(corpus, SCHEMES), next(iter(corpus.summary["languages"]))
+    scheme = read_scheme(rows, system, commonest_language) if rows else None
+    if scheme is None and corpus.summary["schemes_given"]:
+        raise InputError(f"None of the files in schemes has the tree of the {system.upper()}.")
     return (scheme or Scheme.empty(system)).including(corpus.known_codes(system, hidden)[system])

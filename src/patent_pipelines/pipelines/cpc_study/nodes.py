@@ -13,7 +13,6 @@ from patent_pipelines.evaluation.paper_counts import log_counts
 from patent_pipelines.evaluation.report import Report
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scorers.hierarchy import HierarchyOptions
-from patent_pipelines.sources.files import SchemeFiles
 from patent_pipelines.sources.schemes import scheme_for
 from patent_pipelines.text.analyser import NgramOptions
 
@@ -27,9 +26,9 @@ def divide_into_pools(
     return pools
 
 
-def list_labels(files: SchemeFiles, corpus: Corpus, target: Target) -> Scheme:
+def list_labels(corpus: Corpus, target: Target) -> Scheme:
     """Every label of the corpus, since any document trains in some repeat."""
-    return scheme_for(files, corpus, target.system, np.zeros(len(corpus), bool))
+    return scheme_for(corpus, target.system, np.zeros(len(corpus), bool))
 
 
 def run_repeats(

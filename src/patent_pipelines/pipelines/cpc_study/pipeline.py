@@ -15,9 +15,7 @@ def cpc_study_pipeline() -> Pipeline:
     repeats = ["corpus", "split", "scheme", *(f"params:{setting}" for setting in settings)]
     steps = [
         Node(divide_into_pools, pools, "split", name="choose_pools"),
-        Node(
-            list_labels, ["scheme_files", "corpus", "params:target"], "scheme", name="list_labels"
-        ),
+        Node(list_labels, ["corpus", "params:target"], "scheme", name="list_labels"),
         Node(run_repeats, repeats, "cells", name="run_repeats"),
         Node(tabulate, ["cells", "corpus", "split", "params:target"], "report", name="tabulate"),
     ]

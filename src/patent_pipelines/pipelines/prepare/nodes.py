@@ -8,8 +8,9 @@ from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import Split, SplitOptions, Target, candidates, divide
 from patent_pipelines.evaluation.paper_counts import log_counts
 from patent_pipelines.scheme.scheme import Scheme
-from patent_pipelines.sources.files import PairFiles, SchemeFiles
-from patent_pipelines.sources.pairs import read_pairs
+from patent_pipelines.sources.files import GivenFiles
+from patent_pipelines.sources.pairs import load_pairs, read_pairs
+from patent_pipelines.sources.reading import PAIRS
 from patent_pipelines.sources.schemes import scheme_for
 from patent_pipelines.translation.documents import english_extra, write_translations
 from patent_pipelines.translation.options import TranslationOptions
@@ -31,13 +32,13 @@ def split_corpus(
     return split
 
 
-def build_scheme(files: SchemeFiles, corpus: Corpus, split: Split, target: Target) -> Scheme:
+def build_scheme(corpus: Corpus, split: Split, target: Target) -> Scheme:
     """The labels: the published scheme and every known code, but none that only test shows."""
-    return scheme_for(files, corpus, target.system, split.kin_of("test"))
+    return scheme_for(corpus, target.system, split.kin_of("test"))
 
 
 def tune_translator(
-    files: PairFiles,
+    files: GivenFiles,
     corpus: Corpus,
     split: Split,
     options: TranslationOptions,
@@ -47,7 +48,9 @@ def tune_translator(
     pairs = None
     if options.enabled:
         english_extra(corpus, split)  # It refuses a source without French before hours are spent.
-        pairs = Pairs.divide(read_pairs(files.paths), corpus, split, seed) if files.paths else None
+        if files.paths or corpus.side(PAIRS):
+            rows = read_pairs(files.paths, cache) if files.paths else load_pairs(corpus.side(PAIRS))
+            pairs = Pairs.divide(rows, corpus, split, seed)
     return partial(StoredTranslator.write, pairs, options, seed, cache)
 
 

@@ -7,7 +7,7 @@ def preparation(translates: bool) -> list[Node]:
     """The nodes that make `split`, `scheme` and, if it `translates`, `translations`."""
     settings = ["target", "split", "test_from", "seed", "beside_paper"]
     split = ["corpus", *(f"params:{setting}" for setting in settings)]
-    scheme = ["scheme_files", "corpus", "split", "params:target"]
+    scheme = ["corpus", "split", "params:target"]
     tuning = ["pair_files", "corpus", "split", "params:translation", "params:seed", "cache"]
     translating = ["translator", "corpus", "split", "params:target", "cache"]
     steps = [

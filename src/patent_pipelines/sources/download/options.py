@@ -1,14 +1,11 @@
 """The parameters of `download`."""
 
-import re
-from calendar import monthrange
 from datetime import date
-from functools import partial
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, model_validator
+from pydantic import AfterValidator, Field, HttpUrl, model_validator
 
-from patent_pipelines.options import Joined, Options
+from patent_pipelines.options import FirstDay, Joined, LastDay, Options
 
 SourceName = Literal[
     "hupd_sample",
@@ -22,16 +19,6 @@ SourceName = Literal[
 ]
 
 
-def _day(value: Any, last: bool) -> Any:
-    """A year or a month stands for its first or last day. A number is never a timestamp."""
-    if not (parts := re.fullmatch(r"(\d{4})(?:-?(\d\d)(\d\d)?)?", str(value))):
-        return str(value) if isinstance(value, int | float) else value
-    year, month = int(parts[1]), int(parts[2] or (12 if last else 1))
-    return date(year, month, int(parts[3] or (monthrange(year, month)[1] if last else 1)))
-
-
-FirstDay = Annotated[date, BeforeValidator(partial(_day, last=False))]
-LastDay = Annotated[date, BeforeValidator(partial(_day, last=True))]
 Url = Annotated[str, AfterValidator(lambda text: str(HttpUrl(text)))]
 
 _CPC = "https://www.cooperativepatentclassification.org/sites/default/files/cpc/bulk"

@@ -71,7 +71,11 @@ def parse(flattened: bytes | str, parser: etree.XMLParser) -> etree._Element:
 
 def new_parser(encoding: str = "UTF-8") -> etree.XMLParser:
     return etree.XMLParser(
-        encoding=encoding, resolve_entities=False, no_network=True, huge_tree=True, collect_ids=False
+        encoding=encoding,
+        resolve_entities=False,
+        no_network=True,
+        huge_tree=True,
+        collect_ids=False,
     )
 
 

@@ -11,7 +11,14 @@ a alpha b beta g gamma d delta e epsilon z zeta ee eta th theta i iota k kappa l
 x xi o omicron p pi r rho s sigma t tau u upsilon ph phi kh chi ps psi oh omega
 """
 # The USPTO's own, where a character can stand for them.
-_OTHERS = {"sfgr": "\u03c2", "thetas": "θ", "phis": "φ", "degree": "°", "percent": "%", "litre": "l"}
+_OTHERS = {
+    "sfgr": "\u03c2",
+    "thetas": "θ",
+    "phis": "φ",
+    "degree": "°",
+    "percent": "%",
+    "litre": "l",
+}
 
 
 def resolve(data: bytes) -> bytes:

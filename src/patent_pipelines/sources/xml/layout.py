@@ -127,10 +127,14 @@ class Layout:
         read = [rows for rows in records if not isinstance(rows, str)]
         reading = Reading(skipped=Counter(kind for kind in records if isinstance(kind, str)))
         if facts := [rows[0] for rows in read if "lang" not in rows[0]]:
-            reading.side[FACTS] = reading.with_rows(facts).documents
+            reading.side[FACTS] = Reading(invalid=reading.invalid).with_rows(facts).documents
         if self.parallel and read:
             reading.side[PAIRS] = pa.concat_tables(map(pairs_of, read))
-        return reading.with_rows([row for rows in read for row in rows if "lang" in row])
+        rows = [row for rows in read for row in rows if "lang" in row]
+        if len(records) == 1:  # One of many one-patent files, which are conformed together.
+            reading.rows = rows
+            return reading
+        return reading.with_rows(rows)
 
     @cached_property
     def _prose(self) -> list[str]:

@@ -8,6 +8,7 @@ line for each block. It also drops unwanted elements and namespaces, and checks 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -18,9 +19,11 @@ _BLOCKS = """
 p heading claim claim-text li entry row br dt dd paragraph list-item H PARA CLMSTEP ENTRY ROW
 """
 _SLOTS = 1024
-_LT, _GT, _SLASH, _COLON, _BANG, _ASK, _DASH, _OPEN, _SHUT, _QUOTE, _TICK, _IS = b"<>/:!?-[]\"'="
+_LT, _GT, _SLASH, _COLON, _BANG, _ASK, _DASH, _OPEN, _SHUT, _QUOTE, _TICK = b"<>/:!?-[]\"'"
 _SPACE, _LINE = b" \n"
-_SHUT_ESCAPED, _XMLNS = np.frombuffer(b"&#93;", np.uint8), np.frombuffer(b"xmlns", np.uint8)
+_SHUT_ESCAPED = np.frombuffer(b"&#93;", np.uint8)
+_XMLNS = tuple(b"=xns")  # The telling letters of `xmlns=`.
+_IN_NAME = np.array([byte > _SPACE and byte not in b"<>/" for byte in range(256)])
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Markup:
         """Each record's flattened bytes, or else what is wrong with it."""
         # At worst, a bracket and a tag of four bytes become six.
         flat = np.empty(len(data) * 3 // 2 + 8, np.uint8)
-        spans = _cut(np.frombuffer(data, np.uint8), *self._roles, self.wrapped, flat)
+        spans = cut_records(np.frombuffer(data, np.uint8), *self._roles, self.wrapped, flat)
         for start, end in spans:
             if start >= 0:
                 yield flat[start:end].tobytes()
@@ -63,20 +66,23 @@ class Markup:
         return hashes, roles
 
 
-@njit(cache=True, nogil=True, inline="always")
+def _kernel(function: Any) -> Any:
+    """Counting references to the arrays at every tag would double the time."""
+    return njit(cache=True, nogil=True, _nrt=False)(function)
+
+
+@_kernel
 def _name(data: np.ndarray, at: int) -> tuple[int, int, int]:
     """The start, end and hash of the name at `at`, less its prefix."""
     start, mark = at, 0
-    while at < len(data) and data[at] > _SPACE:
-        byte = data[at]
-        if byte in (_GT, _SLASH, _LT):
-            break
+    while at < len(data) and _IN_NAME[data[np.uint64(at)]]:
+        byte = data[np.uint64(at)]
         at += 1
         start, mark = (at, 0) if byte == _COLON else (start, (mark ^ byte) * 0x100000001B3)
     return start, at, mark
 
 
-@njit(cache=True, nogil=True, inline="always")
+@_kernel
 def _slot(hashes: np.ndarray, mark: int) -> int:
     slot = (mark >> 40) & (_SLOTS - 1)
     while hashes[slot] != 0 and hashes[slot] != mark:
@@ -84,9 +90,15 @@ def _slot(hashes: np.ndarray, mark: int) -> int:
     return slot
 
 
-@njit(cache=True, nogil=True)
+@_kernel
+def _is_aside(data: np.ndarray, at: int) -> bool:
+    """Whether a comment, a CDATA section or an instruction begins at `at`."""
+    first, second = data[at + 1], data[at + 2]
+    return first == _ASK or (first == _BANG and second in (_DASH, _OPEN))
+
+
+@_kernel
 def _past_aside(data: np.ndarray, at: int) -> int:
-    """The end of the comment, CDATA section or instruction at `at`, or else of the data."""
     doubled = data[at + 1] == _BANG
     last = _ASK if not doubled else _DASH if data[at + 2] == _DASH else _SHUT
     for end in range(at + 3, len(data)):
@@ -95,86 +107,82 @@ def _past_aside(data: np.ndarray, at: int) -> int:
     return len(data)
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _is_aside(data: np.ndarray, at: int) -> bool:
-    return data[at + 1] == _ASK or (data[at + 1] == _BANG and data[at + 2] in (_DASH, _OPEN))
+@_kernel
+def _tag_end(data: np.ndarray, at: int) -> int:
+    """Where the tag whose name ends at `at` closes, or -1 if it never does."""
+    quote = 0
+    while at < len(data) and data[np.uint64(at)] != _LT:
+        byte = data[np.uint64(at)]
+        if byte == _GT and not quote:
+            return at
+        if (byte == _QUOTE) | (byte == _TICK):
+            quote = 0 if quote == byte else quote or byte
+        at += 1
+    return -1
 
 
-@njit(cache=True, nogil=True)
-def _cut(
-    data: np.ndarray, hashes: np.ndarray, roles: np.ndarray, wrapped: bool, flat: np.ndarray
-) -> list[tuple[int, int]]:
-    """A sound record's start and end in `flat`. For another, -1 or -2 and the fault's place."""
-    spans, at, used, lost = [(0, 0)][:0], 0, 0, False
-    while at < len(data) - 2:
-        if data[at] != _LT:
-            at += 1
-        elif _is_aside(data, at) and not lost:
-            at = _past_aside(data, at)
-        else:
-            closing = data[at + 1] == _SLASH
-            known = roles[_slot(hashes, _name(data, at + 1 + closing)[2])] & _RECORD != 0
-            other = not (wrapped or lost or data[at + 1] == _BANG)
-            if other or (known and not (closing and lost)):
-                end, written = _flatten(data, at, hashes, roles, flat, used)
-                lost = written < 0
-                spans.append((written, end) if lost else (used, written))
-                # What follows a fault is searched for the next record from this one's start.
-                at, used = (at + 1, used) if lost else (end, written)
-            else:
-                at += 1
-    return spans
+@_kernel
+def _copy(source: np.ndarray, start: int, end: int, flat: np.ndarray, used: int) -> int:
+    for at in range(end - start):
+        flat[np.uint64(used + at)] = source[np.uint64(start + at)]
+    return used + end - start
 
 
-@njit(cache=True, nogil=True)
+@_kernel
+def _drop_namespaces(flat: np.ndarray, start: int, end: int) -> None:
+    """Attributes that declare or use one become plain: `xml:lang` is `xml-lang`."""
+    quote = 0
+    for at in range(start, end):
+        if flat[at] in (_QUOTE, _TICK):
+            quote = 0 if quote == flat[at] else quote or flat[at]
+        elif not quote and flat[at] == _COLON:
+            flat[at] = _DASH
+        elif not quote and (flat[at], flat[at - 5], flat[at - 2], flat[at - 1]) == _XMLNS:
+            flat[at - 1] = _DASH
+
+
+@_kernel
 def _flatten(
-    data: np.ndarray, at: int, hashes: np.ndarray, roles: np.ndarray, flat: np.ndarray, used: int
+    data: np.ndarray,
+    at: int,
+    hashes: np.ndarray,
+    roles: np.ndarray,
+    within: np.ndarray,
+    flat: np.ndarray,
+    used: int,
 ) -> tuple[int, int]:
     """Write the record at `at`. Gives its end in both arrays, or a fault's place and -1 or -2."""
-    size, within = len(data), np.empty(DEEPEST_NESTING, np.int64)
     depth = prose = dropped = began = 0  # The middle two are depths, or zero outside.
     after_word = False
     while True:
-        if dropped:
-            while at < size and data[np.uint64(at)] != _LT:
-                at += 1
-        elif prose:
-            while at < size and data[np.uint64(at)] != _LT:
+        start = at
+        if prose and not dropped:
+            while at < len(data) and data[np.uint64(at)] != _LT:
                 byte = data[np.uint64(at)]
                 flat[np.uint64(used)] = max(byte, _SPACE)
                 used += (byte > _SPACE) | after_word
                 after_word = byte > _SPACE
                 at += 1
+            if flat[used - 1] == _SHUT:  # Joined text must not come to spell "]]>".
+                used = _copy(_SHUT_ESCAPED, 0, len(_SHUT_ESCAPED), flat, used - 1)
         else:
-            while at < size and data[np.uint64(at)] != _LT:
-                flat[np.uint64(used)] = data[np.uint64(at)]
-                used, at = used + 1, at + 1
-        if at >= size - 2:
-            return size, -1
-        if prose and flat[used - 1] == _SHUT:  # Joined text must not come to spell "]]>".
-            flat[used - 1 : used + 4] = _SHUT_ESCAPED
-            used += 4
+            while at < len(data) and data[np.uint64(at)] != _LT:
+                at += 1
+            if not dropped and (at > start + 1 or data[at - 1] != _LINE):
+                used = _copy(data, start, at, flat, used)
+        if at >= len(data) - 2:
+            return len(data), -1
         if _is_aside(data, at):
-            end = _past_aside(data, at)
-            if data[at + 2] == _OPEN and not dropped:
-                flat[used : used + end - at] = data[at:end]
-                used, after_word = used + end - at, True
-            at = end
+            start, at = at, _past_aside(data, at)
+            if data[start + 2] == _OPEN and not dropped:
+                used, after_word = _copy(data, start, at, flat, used), True
             continue
 
         closing = data[at + 1] == _SLASH
-        start, end, mark = _name(data, at + 1 + closing)
-        role, quote, named = roles[_slot(hashes, mark)], 0, end > start
-        while end < size:
-            byte = data[np.uint64(end)]
-            if byte == _LT or (byte == _GT and not quote):
-                break
-            if byte in (_QUOTE, _TICK):
-                quote = 0 if quote == byte else quote or byte
-            end += 1
-        if end == size or data[end] == _LT or not named:
+        start, named, mark = _name(data, at + 1 + closing)
+        role, end = roles[_slot(hashes, mark)], _tag_end(data, named)
+        if end < 0 or named == start:
             return at, -1
-        empty = data[end - 1] == _SLASH
         if closing:
             if not depth or within[depth - 1] != mark:
                 return at, -1
@@ -185,44 +193,48 @@ def _flatten(
         else:
             within[depth] = mark
             depth += 1
+            dropped = dropped or depth * (role & _DROPPED != 0)
 
-        edge = closing and depth in (prose, dropped)
-        if prose and not dropped and (role & _BLOCK or (closing and depth == prose)):
+        if prose and not dropped and (role & _BLOCK or depth == prose):
             used -= used > began and flat[used - 1] <= _SPACE
-            if used > began and not edge:
-                flat[used] = _LINE
-                used += 1
-            after_word = False
-        inner = prose and depth > prose
-        if not inner and (not dropped or edge):
-            used = _write_tag(data, start, end, closing, flat, used)
-        if closing or empty:
+            flat[used], after_word = _LINE, False
+            used += used > began and depth != prose
+        if depth == 1 or not (dropped or 0 < prose < depth):
+            flat[used], flat[used + 1] = _LT, _SLASH
+            used = _copy(data, start, end + 1, flat, used + 1 + closing)
+            _drop_namespaces(flat, used - (end + 1 - named), used - 1)
+        if closing or data[end - 1] == _SLASH:
             prose, dropped = prose * (prose != depth), dropped * (dropped != depth)
             depth -= 1
             if not depth:
                 return end + 1, used
-        elif role & _DROPPED and not dropped:
-            dropped = depth
         elif role & _PROSE and not (prose or dropped):
             prose, began, after_word = depth, used, False
         at = end + 1
 
 
 @njit(cache=True, nogil=True)
-def _write_tag(
-    data: np.ndarray, start: int, end: int, closing: bool, flat: np.ndarray, used: int
-) -> int:
-    """Attributes that declare or use a namespace become plain ones: `xml:lang` is `xml-lang`."""
-    flat[used], flat[used + 1] = _LT, _SLASH
-    used, quote = used + 1 + closing, 0
-    for at in range(start, end + 1):
-        byte = data[np.uint64(at)]
-        if byte in (_QUOTE, _TICK):
-            quote = 0 if quote == byte else quote or byte
-        elif not quote and byte == _COLON:
-            byte = _DASH
-        elif not quote and byte == _IS and data[at - 5] == _XMLNS[0]:
-            flat[used - 1] += (data[at - 5 : at] == _XMLNS).all()
-        flat[np.uint64(used)] = byte
-        used += 1
-    return used
+def cut_records(
+    data: np.ndarray, hashes: np.ndarray, roles: np.ndarray, wrapped: bool, flat: np.ndarray
+) -> list[tuple[int, int]]:
+    """A sound record's start and end in `flat`. For another, -1 or -2 and the fault's place."""
+    spans, at, used, lost = [(0, 0)][:0], 0, 0, False
+    within = np.empty(DEEPEST_NESTING, np.int64)
+    while at < len(data) - 2:
+        if data[at] != _LT:
+            at += 1
+        elif _is_aside(data, at) and not lost:
+            at = _past_aside(data, at)
+        else:
+            closing = data[at + 1] == _SLASH
+            known = roles[_slot(hashes, _name(data, at + 1 + closing)[2])] & _RECORD != 0
+            other = not (wrapped or lost or data[at + 1] == _BANG)
+            if other or (known and not (closing and lost)):
+                end, written = _flatten(data, at, hashes, roles, within, flat, used)
+                lost = written < 0
+                spans.append((written, end) if lost else (used, written))
+                # What follows a fault is searched for the next record from this one's start.
+                at, used = (at + 1, used) if lost else (end, written)
+            else:
+                at += 1
+    return spans

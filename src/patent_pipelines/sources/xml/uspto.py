@@ -21,7 +21,9 @@ ICE = Layout(
         prose="invention-title abstract description claim",
         dropped="""sequence-cwu drawings nplcit category classification-national addressbook
         us-field-of-classification-search field-of-search us-related-documents assignees agents
-        examiners action-date generating-office""",
+        examiners name action-date generating-office ipc-version-indicator cpc-version-indicator
+        classification-level classification-value classification-status classification-data-source
+        scheme-origination-code classification-cpc-text""",
     ),
     number=(f"{_FRONT}/publication-reference/document-id",),
     country="US",

@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 from patent_pipelines.errors import InputError
-from patent_pipelines.sources import xml
+from patent_pipelines.sources import members
+from patent_pipelines.sources.xml import engine
 from tests.builders import SHARED, needs_shared, read_files
+from tests.sources.readings import letters, text_of
 
 
 def symbol(tag, section, main, sub, position):
@@ -114,7 +116,7 @@ def test_the_element_names_of_2005_are_read(read):
 
 @pytest.mark.parametrize("block", [3, 700, 1 << 20])
 def test_a_weekly_file_loses_only_what_is_no_patent_or_is_broken(read, monkeypatch, block):
-    monkeypatch.setattr(xml, "_BLOCK", block)
+    monkeypatch.setattr(engine, "_BLOCK", block)
     listing = '<?xml version="1.0"?><sequence-cwu/>'
     pieces = [
         grant("D0701016", kind="design"),
@@ -133,13 +135,14 @@ def test_an_external_entity_is_not_read(read, tmp_path):
     (tmp_path / "secret").write_text("confidential")
     entity = f'[<!ENTITY leak SYSTEM "{(tmp_path / "secret").as_uri()}">]'
     (row,) = rows(read(grant(title="A &leak; plough").replace("[ ]", entity)))
-    assert row["title"] == "A plough"
+    assert row["title"].split() == ["A", "plough"]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("<ep-patent-document/>", "<ep-patent-document> is not"),
+        ("<catalogue/>", "XML with the root <catalogue> is not"),
+        (grant()[:900], "no readable document.*cut short"),
         (grant(kind="design"), "only 1 × design"),
     ],
 )
@@ -148,10 +151,31 @@ def test_a_source_without_patents_is_refused(read, content, message):
         read(content)
 
 
-def test_an_oversized_document_is_refused(read, monkeypatch):
-    monkeypatch.setattr(xml, "LARGEST_DOCUMENT", 1000)
-    with pytest.raises(InputError, match="document 1 exceeds"):
-        read(grant())
+def test_an_oversized_document_costs_only_itself(read, monkeypatch):
+    monkeypatch.setattr(members, "LARGEST_DOCUMENT", 20_000)
+    monkeypatch.setattr(engine, "_BLOCK", 5000)
+    corpus = read(grant("7000001") + grant(title="long " * 9000) + grant("7000002"))
+    assert [row["id"] for row in rows(corpus)] == ["US7000001B2", "US7000002B2"]
+    assert "exceeds" in pd.read_parquet(corpus.folder / "_rejects.parquet").reason[0]
+
+
+def test_nested_entities_are_not_expanded(read):
+    entities = '[<!ENTITY a "ha"><!ENTITY b "&a;&a;&a;">]'
+    (row,) = rows(read(grant(title="A &b; plough").replace("[ ]", entities)))
+    assert row["title"].split() == ["A", "plough"]
+
+
+def test_old_grants_resolve_named_characters_and_keep_their_columns(read):
+    text = "<PARA><PTEXT><PDAT>At 5 &mgr;m &amp; 4&deg; &PHgr;</PDAT></PTEXT></PARA>"
+    (row,) = rows(
+        read(
+            f"""<PATDOC><SDOBI><B100><B110><DNUM><PDAT>06336130</PDAT></DNUM></B110>
+            <B130><PDAT>B1</PDAT></B130></B100><B500><B510><B511><PDAT>G06F  3048</PDAT></B511>
+            </B510></B500></SDOBI><SDOAB>{text}</SDOAB></PATDOC>"""
+        )
+    )
+    assert (row["id"], row["ipc"]) == ("US6336130B1", ["G06F3/048"])
+    assert row["abstract"] == "At 5 \u03bcm & 4° \u03a6"
 
 
 @needs_shared
@@ -172,7 +196,51 @@ def test_the_real_samples_agree_with_the_standard_librarys_reading(tmp_path, nam
     assert corpus.summary["rejected"] == 0
     for number, root in expected.items():
         row = found.loc[number]
-        text = "".join(text for claims in root.findall("claims") for text in claims.itertext())
-        assert "".join(row.fillna("").claims.split()) == "".join(text.split())
-        assert (row.cites is None) == (root.find(".//patcit") is None)
-        assert (row.cpc is None) == (root.find("*/classifications-cpc") is None)
+        for field in ("abstract", "claims", "description"):
+            assert letters(row.fillna("")[field]) == letters(text_of(root.find(field)))
+        cited = {digits(cite.findtext(".//doc-number")) for cite in root.findall("*/*/*/patcit")}
+        assert cited == set(map(digits, listed(row.cites)))
+        for system, path in {"cpc": "classifications-cpc", "ipc": "classifications-ipcr"}.items():
+            parts = [e for e in root.findall(f"*/{path}//*") if e.find("section") is not None]
+            symbols = {
+                "{section}{class}{subclass}{main-group}/{subgroup}".format_map(
+                    {child.tag: (child.text or "").strip() for child in element}
+                )
+                for element in parts
+            }
+            assert symbols == set(listed(row[system])) or (system == "ipc" and not symbols)
+
+
+def listed(cell):
+    return [] if cell is None else list(cell)
+
+
+def digits(number):
+    """The last three, which no spelling changes."""
+    return re.sub(r"\D", "", re.sub(r"[A-Z]\d$", "", number)).zfill(3)[-3:]
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("folder", "tags", "count"),
+    [
+        ("uspto_grant_patdoc", ("B110", "SDOAB", "CL"), 4),
+        ("uspto_application_pap", ("document-id/doc-number", "subdoc-abstract", "claim"), 6),
+    ],
+)
+def test_the_samples_of_2001_to_2004_agree_with_it_too(tmp_path, folder, tags, count):
+    source = SHARED / "formats" / folder
+    found = pd.read_parquet(read_files(source, tmp_path / "corpus").folder)
+    assert len(found) == count and found.ipc.notna().all()
+    for path in source.iterdir():
+        text = re.sub(r"&[A-Za-z]\w*;", "", path.read_text("utf-8"))
+        for match in re.finditer(r"(?s)<(PATDOC|patent-application-publication)[ >].*?</\1>", text):
+            root = ElementTree.fromstring(match[0])
+            number = text_of(root.find(f".//{tags[0]}")).strip().lstrip("0")
+            if number.startswith("D"):
+                continue
+            (row,) = found[found.id.str.startswith(f"US{number}")].itertuples()
+            assert pd.isna(row.description) == ("SDODE>" not in text and "-description>" not in text)
+            for ours, tag in ((row.abstract, tags[1]), (row.claims, tags[2])):
+                theirs = "".join(map(text_of, root.findall(f".//{tag}")))
+                assert re.sub("[^a-z]", "", ours) == re.sub("[^a-z]", "", theirs)
