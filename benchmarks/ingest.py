@@ -3,6 +3,7 @@
     python -m benchmarks.ingest FOLDER_OF_USPTO_XML
 
 The samples' documents are repeated under new numbers until the file has the size asked for.
+Both sides first read a few documents, so that neither is timed on loading its libraries.
 """
 
 import argparse
@@ -67,6 +68,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         week = Path(scratch) / "week.xml"
         places = write_week(arguments.samples, week, arguments.megabytes * 10**6)
+        write_week(arguments.samples, small := Path(scratch) / "small.xml", 10**6)
         bare, ours = [], []
         for attempt in range(3):
             # Each process has its share already cut, and nothing to extract or to write.
@@ -76,6 +78,7 @@ def main() -> None:
                 pool.starmap(parse, [(week, places[core::cores]) for core in range(cores)])
                 bare.append(time.perf_counter() - began)
             with processes.Pool(1) as pool:
+                pool.apply(time_ingest, (small, Path(scratch) / f"start {attempt}"))
                 ours.append(pool.apply(time_ingest, (week, Path(scratch) / str(attempt))))
     seconds, busy, peak = min(ours)
     print(f"{len(places):,} documents, {cores} cores. Bare lxml: {min(bare):.1f} s.")

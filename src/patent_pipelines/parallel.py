@@ -34,15 +34,18 @@ def workers() -> int:
 
 
 def run_jobs(
-    job: Callable[[Shard], Result], shards: Iterable[Shard], ahead: int = 2
+    job: Callable[[Shard], Result], shards: Iterable[Shard], ahead: int = 2, spare: int = 0
 ) -> Iterator[Result]:
-    """Yield `job(shard)` in order, drawing at most `ahead` shards per worker in advance."""
+    """Yield `job(shard)` in order, drawing at most `ahead` shards per worker in advance.
+
+    `spare` threads keep the cores busy when jobs take turns at something.
+    """
     shards = iter(shards)
     first = list(islice(shards, 2))
     if len(first) < 2:
         yield from map(job, first)
         return
-    count = workers()
+    count = workers() + spare * (workers() > 1)
     pending: deque[Future[Result]] = deque()
     executor = ThreadPoolExecutor(count)
     try:

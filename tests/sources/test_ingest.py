@@ -80,7 +80,7 @@ def test_only_a_new_file_is_parsed_and_a_removed_one_leaves_nothing(tmp_path, ca
     (raw / "ipg100112.xml").write_text(grant("7000003"))
     (raw / "ipg100105.xml").unlink()
     assert ids() == ["US7000003B2"]
-    assert len(list(cache.folder.rglob("part-*"))) == 1
+    assert len(list(cache.folder.rglob("part-*.parquet"))) == 1
 
 
 def test_hundreds_of_one_patent_files_are_parsed_in_bundles(tmp_path):
@@ -89,7 +89,7 @@ def test_hundreds_of_one_patent_files_are_parsed_in_bundles(tmp_path):
         (raw / f"{number}.xml").write_text(grant(str(number)))
     corpus = read_files(raw, tmp_path / "corpus", cache=Cache(tmp_path / "cache"))
     assert len(corpus) == 300
-    assert len(list((tmp_path / "cache").rglob("part-*"))) < 10
+    assert len(list((tmp_path / "cache").rglob("part-*.parquet"))) < 10
 
 
 def test_documents_outside_the_dates_keep_their_codes_for_citations(tmp_path):

@@ -18,7 +18,7 @@ from patent_pipelines.storage import SUMMARY, read_json
 
 Result = TypeVar("Result")
 
-SHARD_BYTES = 64 << 20
+SHARD_BYTES = 24 << 20
 BATCH_BYTES = 4 << 20
 # Parquet readers skip names that begin with an underscore, so the folder opens as one table.
 CITED_CODES, REJECTS = "_cited_codes.parquet", "_rejects.parquet"
@@ -121,8 +121,13 @@ def shard_name(number: int) -> str:
     return f"part-{number:05}.parquet"
 
 
-def write_shards(tables: Iterable[pa.Table], folder: Path, first: int = 0) -> list[str]:
-    """Store `tables` in order, and return the names of the shards, numbered from `first`."""
+def write_shards(
+    tables: Iterable[pa.Table], folder: Path, first: int = 0, marked: bool = False
+) -> list[str]:
+    """Store `tables` in order, and return the names of the shards, numbered from `first`.
+
+    Beside each `marked` shard goes an array of which cells are `filled`.
+    """
 
     def write(shard: tuple[int, pa.Table]) -> str:
         number, table = shard
@@ -131,10 +136,14 @@ def write_shards(tables: Iterable[pa.Table], folder: Path, first: int = 0) -> li
             folder / shard_name(number),
             row_group_size=len(table) * BATCH_BYTES // table.nbytes + 1,
             compression="zstd",
+            compression_level=-1,
             use_dictionary=False,
             write_statistics=False,
         )
+        if marked:
+            np.save((folder / shard_name(number)).with_suffix(".npy"), filled(table))
         return shard_name(number)
 
-    shards = map(pa.concat_tables, batched(filter(len, tables), lambda t: t.nbytes, SHARD_BYTES))
+    size = pa.Table.get_total_buffer_size  # `nbytes` would wait its turn among busy threads.
+    shards = map(pa.concat_tables, batched(filter(len, tables), size, SHARD_BYTES))
     return list(run_jobs(write, enumerate(shards, first), ahead=1))

@@ -15,7 +15,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from patent_pipelines.cache import Cache
-from patent_pipelines.corpus.corpus import filled, write_shards
+from patent_pipelines.corpus.corpus import write_shards
+from patent_pipelines.corpus.schema import SCHEMA
 from patent_pipelines.progress import Progress
 from patent_pipelines.sources import patentsview
 from patent_pipelines.sources.files import files_fingerprint
@@ -58,7 +59,8 @@ class Parsed:
     @property
     def filled(self) -> np.ndarray:
         """(documents, columns): which cells have a value."""
-        return np.load(self.folder / "filled.npy")
+        cells = (np.load(shard.with_suffix(".npy")) for shard in self.shards)
+        return np.concatenate([np.zeros((0, len(SCHEMA)), bool), *cells])
 
     def side(self, kind: str) -> list[Path]:
         return [self.folder / f"{kind}.parquet"] * (kind in self.summary["side"])
@@ -145,7 +147,7 @@ class _Store:
 
 
 def _write(readings: Readings, paths: list[Path], folder: Path) -> None:
-    total, rows, rejects, cells = Reading(), list[dict[str, Any]](), [], []
+    total, rows, rejects = Reading(), list[dict[str, Any]](), []
     understood = Counter(dict.fromkeys(map(str, paths), 0))
     writers: dict[str, pq.ParquetWriter] = {}
 
@@ -174,13 +176,8 @@ def _write(readings: Readings, paths: list[Path], folder: Path) -> None:
                 yield reading.documents
         yield held()
 
-    def noted(table: pa.Table) -> pa.Table:
-        cells.append(filled(table))
-        return table
-
     with ExitStack() as stack:
-        shards = write_shards(map(noted, documents(stack)), folder)
-    np.save(folder / "filled.npy", np.concatenate(cells))
+        shards = write_shards(documents(stack), folder, marked=True)
     summary = {
         "paths": list(map(str, paths)),
         "shards": shards,

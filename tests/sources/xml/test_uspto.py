@@ -240,7 +240,9 @@ def test_the_samples_of_2001_to_2004_agree_with_it_too(tmp_path, folder, tags, c
             if number.startswith("D"):
                 continue
             (row,) = found[found.id.str.startswith(f"US{number}")].itertuples()
-            assert pd.isna(row.description) == ("SDODE>" not in text and "-description>" not in text)
+            assert pd.isna(row.description) == (
+                "SDODE>" not in text and "-description>" not in text
+            )
             for ours, tag in ((row.abstract, tags[1]), (row.claims, tags[2])):
                 theirs = "".join(map(text_of, root.findall(f".//{tag}")))
                 assert re.sub("[^a-z]", "", ours) == re.sub("[^a-z]", "", theirs)

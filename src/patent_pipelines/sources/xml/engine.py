@@ -5,10 +5,12 @@ A record is parsed without what precedes it, so no DTD or entity declaration eve
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from threading import Lock
 from typing import TypeVar
 
+import numpy as np
 from lxml import etree
 
 from patent_pipelines.errors import InputError
@@ -20,7 +22,9 @@ from patent_pipelines.sources.xml.markup import Markup
 
 Record = TypeVar("Record")
 
-_BLOCK = 4 << 20
+_BLOCK = 7 << 20
+_INTERPRETER = Lock()
+"""lxml lets go of Python's lock at every query. Threads that queried together would mostly wait."""
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _ROOT = re.compile(r"\s*(?=<).*?<(?:[\w.-]+:)?([A-Za-z][\w.-]*)[\s>/]", re.DOTALL)
@@ -49,13 +53,13 @@ def read_records(
     except LookupError:
         raise InputError(f"Its encoding, {encoding}, is unknown.") from None
     job, before = partial(_read_chunk, markup, encoding, read, gather), 0
-    for reading, count, faults in run_jobs(job, _chunks(member, markup)):
+    for reading, count, faults in run_jobs(job, _chunks(member, markup), ahead=1, spare=2):
         reading.rejects += [(f"document {before + number}", why) for number, why in faults]
         before += count
         yield reading
 
 
-def parse(flattened: bytes | str, parser: etree.XMLParser) -> etree._Element:
+def parse(flattened: bytes | memoryview | str, parser: etree.XMLParser) -> etree._Element:
     """What `Markup.cut` gave for a record, as a tree. Any fault is a `ValueError`."""
     if isinstance(flattened, str):
         raise ValueError(flattened)
@@ -63,7 +67,7 @@ def parse(flattened: bytes | str, parser: etree.XMLParser) -> etree._Element:
         return etree.fromstring(flattened, parser)
     except etree.XMLSyntaxError as error:
         if error.code == etree.ErrorTypes.ERR_UNDECLARED_ENTITY:
-            return parse(resolve(flattened), parser)
+            return parse(resolve(bytes(flattened)), parser)
         reason = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
         reason = reason.replace("xmlParseEntityRef: no name", "a bare &")
         raise ValueError(f"it is not well-formed XML: {reason}") from error
@@ -84,20 +88,28 @@ def _read_chunk(
     encoding: str,
     read: Callable[[etree._Element], Record],
     gather: Callable[[list[Record]], Reading],
-    chunk: bytes | None,
+    chunk: memoryview | None,
 ) -> tuple[Reading, int, list[tuple[int, str]]]:
     if chunk is None:
         return Reading(), 1, [(1, f"it exceeds {members.LARGEST_DOCUMENT >> 20} MB")]
     parser, records, faults = new_parser(encoding), [], []
-    for number, flattened in enumerate(markup.cut(chunk), 1):
-        try:
-            records.append(read(parse(flattened, parser)))
-        except ValueError as error:
-            faults.append((number, str(error)))
-    return gather(records), len(records) + len(faults), faults
+    pieces = list(markup.cut(chunk))
+    try:  # One call for all of them leaves the interpreter to another thread meanwhile.
+        sound = [piece for piece in pieces if not isinstance(piece, str)]
+        trees = iter(parse(_joined([b"<all>", *sound, b"</all>"]), parser))
+    except ValueError:
+        trees = iter(())
+    with _INTERPRETER:
+        for number, piece in enumerate(pieces, 1):
+            try:
+                tree = None if isinstance(piece, str) else next(trees, None)
+                records.append(read(parse(piece, parser) if tree is None else tree))
+            except ValueError as error:
+                faults.append((number, str(error)))
+        return gather(records), len(pieces), faults
 
 
-def _chunks(member: members.Member, markup: Markup) -> Iterator[bytes | None]:
+def _chunks(member: members.Member, markup: Markup) -> Iterator[memoryview | None]:
     """Blocks that end where a record begins, and None in place of a record that is too large."""
     blocks: Iterator[bytes] = iter(partial(member.stream.read, _BLOCK), b"")
     if member.head.startswith(_UTF16):
@@ -110,24 +122,28 @@ def _chunks(member: members.Member, markup: Markup) -> Iterator[bytes | None]:
         start = _last_start(block, names)
         if start >= 0:
             if not skipping:
-                yield b"".join([*held, memoryview(block)[:start]])
-            held, skipping = [block[start:]], False
+                yield _joined([*held, memoryview(block)[:start]])
+            held, skipping = [memoryview(block)[start:]], False
         elif not skipping:
             held.append(block)
             if skipping := sum(map(len, held)) > members.LARGEST_DOCUMENT:
                 held = []
                 yield None
-    yield b"".join(held)
+    yield _joined(held)
 
 
 def _last_start(block: bytes, names: list[bytes]) -> int:
-    best = -1
+    """Of the first of `names` that opens a record in `block`, or -1."""
     for name in names:
         end = len(block)
-        while (end := block.rfind(name, best + 1, end)) >= 0:
+        while (end := block.rfind(name, 0, end)) >= 0:
             follower = block[end + len(name) : end + len(name) + 1]
             opening = _OPENING.search(block, max(end - 32, 0), end)
             if opening and (follower.isspace() or follower == b">"):
-                best = opening.start()
-                break
-    return best
+                return opening.start()
+    return -1
+
+
+def _joined(parts: Sequence[bytes | memoryview]) -> memoryview:
+    """Unlike `bytes.join`, NumPy lets other threads run while it copies."""
+    return np.concatenate([np.frombuffer(part, np.uint8) for part in (b"", *parts)]).data

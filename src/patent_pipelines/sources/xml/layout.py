@@ -1,12 +1,11 @@
 """A map from an office's XML to the corpus, and the one reading of all such maps."""
 
 import re
-import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import pyarrow as pa
@@ -37,7 +36,7 @@ _PARTS = {
     "classification-symbol": "text",
 }
 _FIRST_IN_ST8 = re.compile(r"\d{8}\s*[ACS]?F")
-_compiled = threading.local()  # An XPath object serves one thread at a time.
+_compiled = cache(partial(etree.XPath, smart_strings=False))
 
 
 @dataclass(frozen=True)
@@ -106,16 +105,21 @@ class Layout:
         main, languages = _value(record, self.lang), dict[str | None, Row]()
         for name, path in self.texts.items():
             for element in _find(record, path):
-                if pieces := [text for part in element.iter(self._prose) if (text := part.text)]:
+                if pieces := list(filter(None, map(_utf8, element.iter(self._prose)))):
                     lang = (_value(element, self.language) or main).lower()
                     # DOCDB's "ol" is the original language, whichever that is.
                     texts = languages.setdefault(None if lang in ("", "ol", "xx") else lang, {})
-                    texts.setdefault(name, "\n".join(pieces))
+                    texts.setdefault(name, b"\n".join(pieces))
                     if name == "claims":
                         texts.setdefault("claim_list", pieces)
         return languages
 
     def _number(self, element: etree._Element) -> str | None:
+        if (
+            element.tag == "patcit"
+        ):  # As prose: lines of country, number, and perhaps kind and date.
+            country, number, kind = [*(element.text or "").split("\n"), "", ""][:3]
+            return publication_id(country, number, kind * (not kind.isdigit())) if number else None
         parts = _parts(element)
         if not (number := parts.get("doc-number")):
             parts = {**element.attrib}
@@ -142,10 +146,7 @@ class Layout:
 
 
 def _find(element: etree._Element, path: str) -> Any:
-    known = vars(_compiled)
-    if path not in known:
-        known[path] = etree.XPath(path, smart_strings=False)
-    return known[path](element)
+    return _compiled(path)(element)
 
 
 def _first(element: etree._Element, paths: tuple[str, ...]) -> list[etree._Element]:
@@ -154,6 +155,11 @@ def _first(element: etree._Element, paths: tuple[str, ...]) -> list[etree._Eleme
 
 def _value(element: etree._Element, path: str) -> str:
     return _find(element, f"normalize-space({path})")
+
+
+def _utf8(element: etree._Element) -> bytes:
+    """Long texts go from lxml to Arrow without becoming Python strings."""
+    return etree.tostring(element, method="text", encoding="UTF-8", with_tail=False)
 
 
 def _parts(element: etree._Element) -> dict[str, str]:

@@ -17,6 +17,7 @@ DEEPEST_NESTING = 256
 _RECORD, _PROSE, _BLOCK, _DROPPED = 1, 2, 4, 8
 _BLOCKS = """
 p heading claim claim-text li entry row br dt dd paragraph list-item H PARA CLMSTEP ENTRY ROW
+country doc-number kind date
 """
 _SLOTS = 1024
 _LT, _GT, _SLASH, _COLON, _BANG, _ASK, _DASH, _OPEN, _SHUT, _QUOTE, _TICK = b"<>/:!?-[]\"'"
@@ -39,18 +40,19 @@ class Markup:
     dropped: str = ""
     wrapped: bool = False
 
-    def cut(self, data: bytes) -> Iterator[bytes | str]:
+    def cut(self, data: bytes | memoryview) -> Iterator[memoryview | str]:
         """Each record's flattened bytes, or else what is wrong with it."""
         # At worst, a bracket and a tag of four bytes become six.
         flat = np.empty(len(data) * 3 // 2 + 8, np.uint8)
-        spans = cut_records(np.frombuffer(data, np.uint8), *self._roles, self.wrapped, flat)
+        source = np.frombuffer(memoryview(data).toreadonly(), np.uint8)
+        spans = cut_records(source, *self._roles, self.wrapped, flat)
         for start, end in spans:
             if start >= 0:
-                yield flat[start:end].tobytes()
+                yield flat.data[start:end]
             elif start == -2:
                 yield f"its elements nest more than {DEEPEST_NESTING} deep"
             else:
-                near = " ".join(data[end : end + 40].decode(errors="replace").split())
+                near = " ".join(bytes(data[end : end + 40]).decode(errors="replace").split())
                 yield f"its markup breaks at {near!r}" if near else "it is cut short"
 
     @cached_property
@@ -68,7 +70,7 @@ class Markup:
 
 def _kernel(function: Any) -> Any:
     """Counting references to the arrays at every tag would double the time."""
-    return njit(cache=True, nogil=True, _nrt=False)(function)
+    return njit(cache=True, nogil=True, forceinline=True, _nrt=False)(function)
 
 
 @_kernel

@@ -18,10 +18,11 @@ ICE = Layout(
     roots="us-patent-grant us-patent-application sequence-cwu",
     markup=Markup(
         records="us-patent-grant us-patent-application sequence-cwu",
-        prose="invention-title abstract description claim",
+        prose="invention-title abstract description claim patcit",
         dropped="""sequence-cwu drawings nplcit category classification-national addressbook
         us-field-of-classification-search field-of-search us-related-documents assignees agents
-        examiners name action-date generating-office ipc-version-indicator cpc-version-indicator
+        examiners name residence nationality us-chemistry us-math
+        action-date generating-office ipc-version-indicator cpc-version-indicator
         classification-level classification-value classification-status classification-data-source
         scheme-origination-code classification-cpc-text""",
     ),
@@ -38,7 +39,7 @@ ICE = Layout(
         f"{_FRONT}/classifications-ipcr/classification-ipcr",
         f"{_FRONT}/classification-ipc/*[self::main-classification or self::further-classification]",
     ),
-    cites=(f"{_FRONT}/*[self::references-cited or self::us-references-cited]/*/patcit/*",),
+    cites=(f"{_FRONT}/*[self::references-cited or self::us-references-cited]/*/patcit",),
     family=(_FAMILY, f"{_FRONT}/application-reference/document-id/doc-number"),
     claims=f"{_FRONT}/number-of-claims",
     inventors=(f"{_PARTIES}/inventors/*", f"{_PARTIES}/*/*[@app-type = 'applicant-inventor']"),
