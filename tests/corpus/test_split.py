@@ -107,6 +107,7 @@ def test_extra_documents_only_train_and_leak_nothing(parts):
 def test_documents_without_codes_or_text_are_left_out(parts):
     table = patents(20, date=DAYS)
     table.loc[18, "cpc"], table.loc[19, "title"] = None, None
+    table["description"] = "Not among the fields."
     assert parts(table)[18:] == ["unlabelled", "textless"]
 
 

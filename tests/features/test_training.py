@@ -4,7 +4,6 @@ import pytest
 from patent_pipelines.corpus.schema import conform
 from patent_pipelines.corpus.split import SplitOptions, Target, candidates, divide
 from patent_pipelines.features.training import TrainingSet, write_training_set
-from patent_pipelines.sources.files import SchemeFiles
 from patent_pipelines.sources.schemes import scheme_for
 from patent_pipelines.text.analyser import NgramOptions
 from tests.builders import corpus_of, patents
@@ -22,7 +21,7 @@ def features(tmp_path_factory):
     corpus = corpus_of(folder, table.assign(cites=[list(side.id + "A1")] * 12), cited_codes=side)
     target = Target(system="cpc", level="subclass", fields=("title",))
     split = divide(candidates(corpus, target), SplitOptions(), None, 0)
-    scheme = scheme_for(SchemeFiles([], []), corpus, "cpc", split.kin_of("test"))
+    scheme = scheme_for(corpus, "cpc", split.kin_of("test"))
     (folder / "features").mkdir()
     write_training_set(
         corpus, split, scheme, target, NgramOptions(bigrams=False), True, None, folder / "features"

@@ -82,7 +82,7 @@ def test_a_changed_encoder_folder_is_not_mistaken_for_the_old_one(project, tiny,
 
 def test_fine_tuning_resumes_after_an_interruption(project, tiny, monkeypatch, log):
     def interrupt(curve, step, _):
-        if step > 12:
+        if step > 12 and curve == "lightxml.abstract":
             raise KeyboardInterrupt
 
     params = tiny | {"lightxml__fine_tune": True, "lightxml__batch_size": 32, "fields": "abstract"}
@@ -210,8 +210,7 @@ def test_pairs_are_no_patents_and_other_files_are_no_pairs(project, french_docum
         project.data / "01_raw" / "p.parquet"
     )
     project.run("--pipeline", "translate")
-    summary = project.data / "02_intermediate" / "corpus" / "_summary.json"
-    assert json.loads(summary.read_text())["files"] == ["fr.parquet"]
+    assert len(pd.read_parquet(project.data / "02_intermediate" / "corpus")) == 600
     assert "holds no pairs" in project.run(
         "--pipeline", "translate", fails=True, pairs="data/01_raw/fr.parquet"
     )

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from parse import parse
 
-from patent_pipelines.parameters import Settings
+from patent_pipelines.parameters import BLOCKS, TRAINING, Settings
 from patent_pipelines.pipeline_registry import register_pipelines
 from patent_pipelines.pipelines.classify import nodes
 from tests.builders import PROJECT, SHARED, needs_shared, patents
@@ -147,7 +147,7 @@ def test_a_scheme_among_the_sources_gives_titles(project):
         ({"source": ""}, "source must be a path"),
         ({"source": "empty.parquet"}, "holds no readable document"),
         ({"source": "unlabelled.parquet"}, "None of the 20 documents of the source has CPC codes"),
-        ({"schemes": "empty.parquet"}, "holds no scheme"),
+        ({"schemes": "unlabelled.parquet"}, "holds no scheme"),
         ({"sorce": "x"}, "Did you mean 'source'"),
         ({"tree__enabled": False}, "nothing reads the text"),
         ({"level": "subgrop"}, "level cannot be 'subgrop'"),
@@ -183,7 +183,9 @@ def test_an_interrupted_run_is_recorded_and_goes_on_from_there(project, monkeypa
 
 def test_every_parameter_and_catalog_entry_is_used():
     datasets = set().union(*(pipeline.datasets() for pipeline in register_pipelines().values()))
-    blocks = {name.split(".")[1] for name in datasets if name.startswith("params:")}
+    used = [name.removeprefix("params:").split(".") for name in datasets if ":" in name]
+    assert {path[0] for path in used} == {*TRAINING, *BLOCKS}
+    blocks = {path[1] for path in used if path[0] in TRAINING}
     assert blocks == set(Settings.model_fields) - {"level", "fields"} | {"target"}
     patterns = yaml.safe_load((PROJECT / "conf" / "base" / "catalog.yml").read_text())
     matches = {(p, name) for p in patterns for name in datasets if parse(p, name) is not None}
@@ -197,7 +199,7 @@ def test_kedro_viz_shows_a_layer_and_a_preview_for_every_result(demo):
     api = demo.folder / "build" / "api"
     shown = json.loads((api / "pipelines" / "cpc_sparse").read_text())["nodes"]
     datasets = [node for node in shown if node["type"] == "data"]
-    assert len(datasets) == 12
+    assert len(datasets) == 13
     for dataset in datasets:
         assert dataset["layer"]
         assert json.loads((api / "nodes" / dataset["id"]).read_text())["preview"]

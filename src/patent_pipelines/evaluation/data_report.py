@@ -101,7 +101,7 @@ def _labels(pairs: pd.DataFrame) -> dict[str, Any]:
 
 
 def _citations(corpus: Corpus, rows: np.ndarray) -> dict[str, Any]:
-    """For each system: the citations, and the citing patents, that reach a patent of known codes."""
+    """By system: the citations, and the citing patents, that reach a patent of known codes."""
     known = {
         system: pd.Index(publication_keys(codes["id"]).unique().to_pandas(), dtype=object)
         for system in SYSTEMS

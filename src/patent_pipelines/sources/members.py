@@ -132,10 +132,12 @@ def _unpack(
             yield from inner(plain, stack.enter_context(opener(stream)))
         elif head[257:262] == b"ustar":
             tar = stack.enter_context(tarfile.open(fileobj=stream, mode="r|", bufsize=HEAD))
-            for entry in tar:
-                if entry.isfile() and is_data(entry.name) and (file := tar.extractfile(entry)):
-                    allowed.check(depth + 1, entry.size)
-                    yield from inner(f"{name}/{entry.name.removeprefix('./')}", file)
+            for item in tar:
+                if item.isfile() and is_data(item.name) and (file := tar.extractfile(item)):
+                    allowed.check(depth + 1, item.size)
+                    yield from inner(f"{name}/{item.name.removeprefix('./')}", file)
+            while stream.read(HEAD):  # A compression's checksum lies past the archive's end.
+                pass
         elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
             archive = stack.enter_context(zipfile.ZipFile(local := member.local()))
             entries = sorted(archive.infolist(), key=lambda entry: entry.filename)

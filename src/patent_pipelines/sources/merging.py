@@ -1,7 +1,7 @@
 """Make one record of the rows that several files have for a publication.
 
-Rows are judged by their small columns alone. Text is fetched only where one row lends it to another,
-and a shard that needs no change is not read at all.
+Rows are judged by their small columns alone. Text is fetched only where one row lends it to
+another, and a shard that needs no change is not read at all.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

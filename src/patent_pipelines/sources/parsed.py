@@ -147,7 +147,7 @@ class _Store:
 
 
 def _write(readings: Readings, paths: list[Path], folder: Path) -> None:
-    total, rows, rejects = Reading(), list[dict[str, Any]](), []
+    total, rows, rejects = Reading(), list[dict[str, Any]](), list[list[str]]()
     understood = Counter(dict.fromkeys(map(str, paths), 0))
     writers: dict[str, pq.ParquetWriter] = {}
 

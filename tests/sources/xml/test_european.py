@@ -23,8 +23,8 @@ def notice(kind="A1", ipc="A01B 15/02"):
 EP = """<ep-patent-document lang="fr" country="EP" doc-number="0123456" kind="B1"
 date-publ="19900103"><SDOBI><B500><B510EP>
 <classification-ipcr><text>G01B   7/02  20060101ALI20050322BHEP</text></classification-ipcr>
-<classification-ipcr><text>A01B  15/02  20060101AFI20050322BHEP</text></classification-ipcr></B510EP>
-<B540><B541>en</B541><B542>Plough</B542><B541>fr</B541><B542>Charrue</B542></B540>
+<classification-ipcr><text>A01B  15/02  20060101AFI20050322BHEP</text></classification-ipcr>
+</B510EP><B540><B541>en</B541><B542>Plough</B542><B541>fr</B541><B542>Charrue</B542></B540>
 <B560><B561><text>US-B1- 6 382 450</text></B561></B560></B500></SDOBI>
 <description lang="fr"><p>Le soc.</p></description>
 <claims lang="fr"><claim>Un soc.</claim><claim>Deux socs.</claim></claims>
@@ -70,7 +70,8 @@ def test_a_broken_exchange_document_costs_only_itself(tmp_path):
 
 def test_a_translation_memory_gives_pairs(tmp_path):
     (path := tmp_path / "FR-EN-2011-Claim.tmx").write_text(
-        """<tmx><header/><body><tu><tuv xml:lang="fr"><prop type="source-document">EP1234567B1</prop>
+        """<tmx><header/><body><tu><tuv xml:lang="fr">
+        <prop type="source-document">EP1234567B1</prop>
         <prop type="ipc">D06P005/02</prop><seg>Un soc.</seg></tuv>
         <tuv xml:lang="EN-GB"><seg>A <hi>share</hi>.</seg></tuv></tu>
         <tu><tuv xml:lang="en"><seg>Alone.</seg></tuv></tu></body></tmx>"""
@@ -132,6 +133,7 @@ def test_the_exchange_samples_agree_with_it_too(tmp_path, pattern):
             r'(?<=<)\w+:|(?<=</)\w+:| (xmlns|xsi)\S*="[^"]*"', "", path.read_text("utf-8")
         )
         text = re.sub(r"&(?!lt;|amp;)\w+;", lambda name: html.unescape(name[0]), text)
+        text = text.replace("&SACUTE;", "Ś")  # The EPO's own name.
         records = list(ElementTree.fromstring(text).iter("exchange-document"))
         ids = ["{country}{doc-number}{kind}".format_map(record.attrib) for record in records]
         ids = [re.sub(r"^(US20\d\d)(\d{6}A)", r"\g<1>0\2", number) for number in ids]

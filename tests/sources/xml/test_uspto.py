@@ -245,4 +245,5 @@ def test_the_samples_of_2001_to_2004_agree_with_it_too(tmp_path, folder, tags, c
             )
             for ours, tag in ((row.abstract, tags[1]), (row.claims, tags[2])):
                 theirs = "".join(map(text_of, root.findall(f".//{tag}")))
+                ours = "" if pd.isna(ours) else ours
                 assert re.sub("[^a-z]", "", ours) == re.sub("[^a-z]", "", theirs)
