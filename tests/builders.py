@@ -1,6 +1,8 @@
 """Small synthetic inputs for the tests."""
 
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -95,16 +97,32 @@ def pretrained(name):
     return name
 
 
-def training_set(folder, table, extra=None, level="subgroup", fields=("title", "abstract")):
-    """IPC features with excerpts."""
+def titled_scheme(titles):
+    """An IPC scheme of the symbols in `titles`, each subgroup under its main group."""
+    scheme = Scheme.empty("ipc").including(codes([list(titles)]))
+    named = [titles.get(symbol) for symbol in scheme.labels["symbol"].to_pylist()]
+    return replace(
+        scheme, labels=scheme.labels.set_column(3, "title", pa.array(named, pa.string()))
+    )
+
+
+def training_set(
+    folder, table, extra=None, level="subgroup", fields=("title", "abstract"), titles=None
+):
+    """IPC features with excerpts: `fit`, `both`, and `tune` as new documents."""
     corpus, target = (
         corpus_of(folder, table, extra),
         Target(system="ipc", level=level, fields=fields),
     )
     split = divide(candidates(corpus, target), SplitOptions(), None, 0)
-    scheme = Scheme.empty("ipc").including(corpus.table(["ipc"])["ipc"])
+    scheme = titled_scheme(titles or {}).including(corpus.table(["ipc"])["ipc"])
     excerpter = Excerpter(fields=fields, options=ExtractionOptions())
     extracts = Extracts.write(excerpter, corpus, split, split.rows(*TRAINING), folder)
     (features := folder / "features").mkdir()
     write_training_set(corpus, split, scheme, target, NgramOptions(), False, extracts, features)
-    return TrainingSet.load(features)
+    stored = TrainingSet.load(features)
+    tune = corpus.table([*stored.fit.featuriser.columns, "ipc"]).take(split.rows("tune"))
+    held = Examples(
+        stored.fit.featuriser.transform(tune), scheme.encode(tune["ipc"]), levels_to(level)
+    )
+    return SimpleNamespace(fit=stored.fit, both=stored.both, tune=held)

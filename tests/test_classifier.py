@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from patent_pipelines import Classifier
-from patent_pipelines.errors import InputError, StorageError
+from patent_pipelines.errors import InputError, ParameterError, StorageError
+from patent_pipelines.scheme.symbols import DEPTHS, path
 
 
 @pytest.fixture
@@ -62,3 +63,50 @@ def test_the_index_gives_the_ids_and_unneeded_columns_are_not_judged(classifier)
     assert classifier.predict(documents).id.unique().tolist() == ["7", "3"]
     with pytest.raises(InputError, match="takes a table"):
         classifier.predict("A pump")
+
+
+def test_a_parent_is_never_less_likely_than_its_child(demo):
+    rows = demo.predictions()
+    chances = rows.set_index(["id", "level", "symbol"]).probability
+    pairs = [
+        (chances.get((row.id, DEPTHS[depth], path(row.symbol)[depth])), row.probability)
+        for row in rows[rows.level != "subclass"].itertuples()
+        for depth in [DEPTHS.index(row.level) - 1]
+    ]
+    shown = [parent >= child for parent, child in pairs if parent is not None]
+    assert len(shown) > 500 and all(shown)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Preheat the oven, whisk the eggs with sugar and butter, and bake until golden.",
+        "Die Erfindung betrifft eine Vorrichtung zum Schneiden von Papierbahnen.",
+        "?!",
+    ],
+)
+def test_a_text_from_elsewhere_is_flagged_doubted_and_referred(classifier, text):
+    answers = classifier.predict(pd.DataFrame({"abstract": [text]}))
+    assert answers.unfamiliar.all() and answers.probability.max() < 0.1
+    assert answers.groupby("level").size().tolist() == [5, 5, 5]
+    (decision,) = classifier.decide(answers, 0.5).itertuples()
+    assert not decision.automatic and pd.isna(decision.symbol)
+
+
+def test_a_stricter_precision_decides_less_and_less_deeply(demo, classifier):
+    rows = demo.predictions()
+    assert rows.unfamiliar.mean() < 0.1
+    depths = [
+        classifier.decide(rows, asked).level.map({name: n for n, name in enumerate(DEPTHS)})
+        for asked in (0.5, 0.97, 0.9999)
+    ]
+    assert depths[0].sum() > depths[1].sum() and depths[2].isna().all()
+    with pytest.raises(ParameterError, match="between 0 and 1"):
+        classifier.decide(rows, 90)
+
+
+def test_the_answers_do_not_depend_on_the_other_documents(classifier, demo_documents):
+    together = classifier.predict(demo_documents[:30])
+    alone = classifier.predict(demo_documents[7:8])
+    expected = together[together.id == alone.id[0]].reset_index(drop=True)
+    pd.testing.assert_frame_equal(alone, expected, atol=1e-4)

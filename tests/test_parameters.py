@@ -5,6 +5,7 @@ import pytest
 
 from patent_pipelines.errors import ParameterError
 from patent_pipelines.parameters import known_names, resolve
+from patent_pipelines.scorers.panel import KINDS
 from tests.builders import PROJECT
 
 
@@ -32,7 +33,7 @@ def test_test_from_takes_a_year_or_a_date(written):
         ({"tre": {"beam": 3}}, "no parameter 'tre.beam'. Did you mean 'tree.beam'"),
         ({"fields": "title+abstrct"}, "fields cannot be 'abstrct'"),
         ({"tree": {"beam": 0}}, "tree.beam cannot be 0"),
-        ({"tree": {"enabled": False}, "lightxml": {"enabled": False}}, "nothing reads the text"),
+        ({k: {"enabled": False} for k in KINDS if k != "titles"}, "nothing learns the text"),
         ({"extraction": {"description": "textrank"}}, r"Give fields=title.abstract.claims.desc"),
         ({"test_from": "01/02/2020"}, "test_from cannot be"),
         ({"cpc_sparse": {"source": "x"}}, "belongs at the top level"),

@@ -5,18 +5,26 @@ beside_paper: true
 cpc_sparse:
   fields: ${globals:cpc_paper.fields}
   ngrams: ${globals:cpc_paper.ngrams}
-  split: {order: random, test_share: 0.3, tune_share: 0.3}
+  split: {order: random, test_share: 0.3, tune_share: 0.3, folds: 0}
   tree: {enabled: false}
+  neighbours: {enabled: false}
+  titles: {enabled: false}
+  latent: {enabled: false}
   hierarchy: {enabled: true}
-  ranking: {ranker: grid, cutoff: selective}
+  ranking: {ranker: grid, cutoff: selective, documents: null}
 
 # Zuo and others: one model per field, each the sum of three fine-tuned encoders.
 ipc_group: &french_paper
   test_from: 2020-01-01
+  split: {folds: 0}
   fields: title+abstract+claims+description
   translation: {fields: claims, learning_rate: 0.0001, dropout: 0.1}
   tree: {enabled: false}
   citations: {enabled: false}
+  neighbours: {enabled: false}
+  titles: {enabled: false}
+  latent: {enabled: false}
+  encoder: {enabled: false}
   lightxml: &paper_lightxml
     encoders:
       - almanach/camembert-base
@@ -31,7 +39,7 @@ ipc_group: &french_paper
     head_learning_rate: 0.0001
     dropout: 0.5
     average_from: 3
-  ranking: {ranker: weighted}
+  ranking: {ranker: weighted, cutoff: threshold, documents: null}
 ipc_study: *french_paper
 
 # For subgroups, dynamic negative sampling is its best method.

@@ -1,7 +1,6 @@
 """Features, scorers, rankers, cut-offs and scheme as one saved whole."""
 
 import warnings
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -16,15 +15,18 @@ from patent_pipelines.errors import InputError, StorageError
 from patent_pipelines.features.featuriser import Featuriser
 from patent_pipelines.features.training import TrainingSet
 from patent_pipelines.parallel import run_jobs, spans
-from patent_pipelines.ranking.decision import Decision, RankingOptions
+from patent_pipelines.ranking.automatic import REFERRED
+from patent_pipelines.ranking.decision import RankingOptions
+from patent_pipelines.ranking.judge import Judge
+from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import Level, levels_to
-from patent_pipelines.scorers.panel import Panel, TrainedScorers
+from patent_pipelines.scorers.panel import Panel
 from patent_pipelines.scores import Scores
 from patent_pipelines.storage import read_json, settled, stored_fingerprint, write_json, writing
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FEWEST_RANKS = 5
-DOCUMENTS_PER_JOB = 1024
+DOCUMENTS_PER_JOB = 400
 
 
 @dataclass(frozen=True)
@@ -33,33 +35,28 @@ class Classifier:
 
     featuriser: Featuriser
     panel: Panel
-    decisions: Mapping[Level, Decision]
+    judge: Judge
     manifest: dict[str, Any]
 
     @classmethod
     def assemble(
-        cls, features: TrainingSet, scorers: Sequence[TrainedScorers], options: RankingOptions
+        cls, features: TrainingSet, panel: Panel, judge: Judge, facts: dict[str, Any]
     ) -> Self:
-        """Learn from the `tune` part how to combine `scorers`."""
-        held_out = Panel({name: s for kind in scorers for name, s in kind.held_out.scorers.items()})
-        final = Panel({name: s for kind in scorers for name, s in kind.final.scorers.items()})
-        decisions = {}
-        for level in features.tune.levels:
-            proposals = [scores for kind in scorers for scores in kind.proposals[level]]
-            evidence = held_out.rate(features.tune.batch, level, proposals)
-            decisions[level] = Decision.fit(features, evidence, level, options)
-        featuriser = features.featuriser
+        featuriser = features.both.featuriser
         manifest = {
             "format_version": FORMAT_VERSION,
             "system": featuriser.scheme.system,
             "edition": featuriser.scheme.edition,
             "fields": list(featuriser.analyser.fields),
             **features.summary,
-            "signals": list(evidence.names),
-            "scorers": final.describe(),
-            "ranking": options.model_dump(),
+            "scorers": panel.describe(),
+            **facts,
         }
-        return cls(featuriser, final, decisions, manifest)
+        return cls(featuriser, panel, judge, manifest)
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        return levels_to(self.level)
 
     @property
     def level(self) -> Level:
@@ -80,9 +77,9 @@ class Classifier:
     def predict(self, documents: pd.DataFrame | pa.Table) -> pd.DataFrame:
         """Rank labels for `documents`, whose columns are those of a corpus.
 
-        Returns `id, level, rank, symbol, title, probability, selected`: at each level the first
-        five ranks and all that are selected. Without an `id` column, the index gives the ids.
-        A document without text gets no rows, and a warning names it.
+        Returns `id, level, rank, symbol, title, probability, selected, unfamiliar`: at each level
+        the first five ranks and all that are selected. Without an `id` column, the index gives the
+        ids. A document without text gets no rows, and a warning names it.
         """
         if not isinstance(documents, pd.DataFrame | pa.Table):
             raise InputError("predict takes a table, such as DataFrame({'abstract': [text]}).")
@@ -110,15 +107,31 @@ class Classifier:
             self.featuriser.transform(documents),
             self.manifest["ranking"]["candidates"],
         )
-        levels = [
-            self._rows(*decision.apply(batch, self.panel.consult(batch, level, candidates)))
-            for level, decision in self.decisions.items()
-        ]
+        evidence = self.panel.consult(batch, self.levels, candidates, self.judge.priors)
+        verdict = self.judge.apply(batch, evidence)
+        levels = [self._rows(verdict.chances[each], verdict.selected[each]) for each in self.levels]
         rows = pa.concat_tables(levels).sort_by("id")
+        rows = rows.append_column("unfamiliar", pa.array(verdict.unfamiliar).take(rows["id"]))
         rows = rows.set_column(0, "id", documents["id"].take(rows["id"]))
         return (
             rows.append_column("synthetic", pa.repeat(True, len(rows))) if self.synthetic else rows
         )
+
+    def decide(self, predictions: pd.DataFrame, precision: float = 0.9) -> pd.DataFrame:
+        """For each document of `predictions`, the deepest symbol that meets `precision`.
+
+        Returns `id, automatic, level, symbol, title, probability, unfamiliar`. A document that is
+        not `automatic` is referred to a person, and has no symbol.
+        """
+        firsts = predictions[predictions["rank"] == 1]
+        levels = [level for level in self.levels if (firsts.level == level).any()]
+        rows = np.array([np.flatnonzero(firsts.level == level) for level in levels])
+        deepest = self.judge.record.deepest(firsts.probability.to_numpy()[rows], precision)
+        chosen = firsts.iloc[rows[deepest, np.arange(len(deepest))]].reset_index(drop=True)
+        chosen = chosen.drop(columns=["rank", "selected"])
+        chosen.insert(1, "automatic", (deepest != REFERRED) & ~chosen.unfamiliar)
+        chosen.loc[~chosen.automatic, ["level", "symbol", "title", "probability"]] = None
+        return chosen
 
     def _rows(self, ranked: Scores, selected: np.ndarray) -> pa.Table:
         """With row numbers for ids."""
@@ -146,9 +159,9 @@ class Classifier:
     def write(self, draft: Path) -> None:
         """Fill a folder that `storage.writing` gave."""
         self.featuriser.save(draft)
+        self.featuriser.scheme.save(draft / "scheme")
         self.panel.save(draft / "scorers")
-        for level, decision in self.decisions.items():
-            decision.save(draft / "ranking" / level)
+        self.judge.save(draft / "ranking")
         write_json(draft / "manifest.json", self.manifest)
 
     @classmethod
@@ -162,10 +175,12 @@ class Classifier:
         manifest = read_json(folder / "manifest.json")
         if manifest["format_version"] > FORMAT_VERSION:
             raise StorageError(f"{folder} has a newer format. Upgrade patent-pipelines to open it.")
+        if manifest["format_version"] < FORMAT_VERSION:
+            raise StorageError(f"{folder} is from before the first release. Train it again.")
         levels, options = levels_to(manifest["level"]), RankingOptions(**manifest["ranking"])
-        decisions = {
-            level: Decision.load(folder / "ranking" / level, level, options) for level in levels
-        }
         return cls(
-            Featuriser.load(folder), Panel.load(folder / "scorers", levels), decisions, manifest
+            Featuriser.load(folder, Scheme.load(folder / "scheme")),
+            Panel.load(folder / "scorers", levels),
+            Judge.load(folder / "ranking", levels, options),
+            manifest,
         )

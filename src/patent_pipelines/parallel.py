@@ -9,10 +9,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
 from itertools import chain, islice
-from typing import TypeVar
+from threading import Lock
+from typing import Any, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from patent_pipelines.errors import ParameterError
 
@@ -20,6 +24,8 @@ Shard = TypeVar("Shard")
 Result = TypeVar("Result")
 
 WORKERS_VARIABLE = "PATENT_PIPELINES_WORKERS"
+_LIMITING = Lock()
+_limits: list[Any] = []
 
 
 def workers() -> int:
@@ -48,15 +54,33 @@ def run_jobs(
     count = workers() + spare * (workers() > 1)
     pending: deque[Future[Result]] = deque()
     executor = ThreadPoolExecutor(count)
-    try:
-        for shard in chain(first, shards):
-            pending.append(executor.submit(job, shard))
-            if len(pending) >= ahead * count:
+    with _serial_blas():
+        try:
+            for shard in chain(first, shards):
+                pending.append(executor.submit(job, shard))
+                if len(pending) >= ahead * count:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        finally:
+            executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _serial_blas() -> Iterator[None]:
+    """While any jobs run, their matrix products get no threads of their own."""
+    with _LIMITING:
+        _limits.append(_blas().limit(limits=1))
+    try:
+        yield
     finally:
-        executor.shutdown(cancel_futures=True)
+        with _LIMITING:
+            _limits.pop().restore_original_limits()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def job_random(seed: int, *shard: int) -> np.random.Generator:

@@ -17,7 +17,12 @@ from patent_pipelines.options import FirstDay, Joined, Options
 from patent_pipelines.ranking.decision import RankingOptions
 from patent_pipelines.scheme.symbols import Level, System
 from patent_pipelines.scorers.citations import CitationOptions
+from patent_pipelines.scorers.encoder import EncoderOptions
 from patent_pipelines.scorers.hierarchy import HierarchyOptions
+from patent_pipelines.scorers.latent import LatentOptions
+from patent_pipelines.scorers.neighbours import NeighbourOptions
+from patent_pipelines.scorers.panel import KINDS, NEURAL
+from patent_pipelines.scorers.titles import TitleOptions
 from patent_pipelines.scorers.tree import TreeScorerOptions
 from patent_pipelines.sources.download.options import DownloadOptions
 from patent_pipelines.sources.options import IngestOptions
@@ -58,14 +63,19 @@ class Settings(Options):
     tree: TreeScorerOptions = TreeScorerOptions()
     hierarchy: HierarchyOptions = HierarchyOptions()
     citations: CitationOptions = CitationOptions()
+    neighbours: NeighbourOptions = NeighbourOptions()
+    titles: TitleOptions = TitleOptions()
+    latent: LatentOptions = LatentOptions()
+    encoder: EncoderOptions = EncoderOptions()
     lightxml: LightXMLOptions = LightXMLOptions()
     ranking: RankingOptions = RankingOptions()
     study: StudyOptions = StudyOptions()
 
     def check(self, neural: bool) -> None:
         """Refuse values that contradict one another. Pipelines that do not run are not checked."""
-        if not (self.tree.enabled or self.hierarchy.enabled or (neural and self.lightxml.enabled)):
-            raise ParameterError("Every text scorer is switched off, so nothing reads the text.")
+        readers = set(KINDS) - {"citations", "titles"} - (set() if neural else NEURAL)
+        if not any(getattr(self, kind).enabled for kind in readers):
+            raise ParameterError("Every text scorer is switched off, so nothing learns the text.")
         asked = {f"translation.fields has {f}": f for f in self.translation.fields or ()}
         for field in ("claims", "description"):
             if (method := getattr(self.extraction, field)) != "opening":
@@ -101,12 +111,21 @@ def resolve(
         resolved[name] = settings.model_dump(exclude={"level", "fields"}) | {
             "target": target.model_dump()
         }
+        _share_encoder(resolved[name]["encoder"], resolved[name]["lightxml"])
     return resolved
 
 
 def owner(pipeline: str) -> str:
     """The training pipeline whose settings and results `pipeline` uses."""
     return STAGED if pipeline in STAGES else SPARSE if pipeline == "__default__" else pipeline
+
+
+def _share_encoder(encoder: dict[str, Any], lightxml: dict[str, Any]) -> None:
+    """An encoder that is named for one scorer is the other's default: texts are encoded once."""
+    if encoder["model"]:
+        lightxml["encoders"] = lightxml["encoders"] or (encoder["model"],)
+    elif lightxml["encoders"]:
+        encoder["model"] = lightxml["encoders"][0]
 
 
 def _block(source: Mapping[str, Any], name: str) -> Mapping[str, Any]:

@@ -53,6 +53,17 @@ class Scores:
         """The documents of equally wide `parts`, one part after another."""
         return cls(np.vstack([p.labels for p in parts]), np.vstack([p.values for p in parts]))
 
+    @classmethod
+    def beside(cls, parts: Sequence[Self]) -> Self:
+        """The same documents' lists in `parts`, end to end."""
+        return cls(np.hstack([p.labels for p in parts]), np.hstack([p.values for p in parts]))
+
+    @classmethod
+    def best_of(cls, parts: Sequence[Self], k: int) -> Self:
+        """The `k` labels that have the best value in any of `parts`."""
+        labels = _widened(union(parts), k, NO_LABEL)
+        return cls(labels, np.fmax.reduce([own.at(labels) for own in parts])).top(k)
+
     def __len__(self) -> int:
         return len(self.labels)
 
@@ -66,11 +77,16 @@ class Scores:
 
     def at(self, labels: np.ndarray) -> np.ndarray:
         """The values of `labels` (documents, any width); NaN where they are missing."""
+        columns = self.columns_of(labels)
+        return np.where(columns >= 0, np.take_along_axis(self.values, columns, 1), np.nan)
+
+    def columns_of(self, labels: np.ndarray) -> np.ndarray:
+        """Where each document lists its `labels`; -1 where it does not."""
         rows = np.arange(len(self), dtype=np.int64)[:, None] << 32
         own, asked = (rows + self.labels).ravel(), rows + labels
-        order = np.argsort(own)
+        order = np.argsort(own, kind="stable")
         found = order[np.searchsorted(own[order], asked).clip(max=len(own) - 1)]
-        return np.where(own[found] == asked, self.values.ravel()[found], np.nan)
+        return np.where(own[found] == asked, found % self.labels.shape[1], -1)
 
     def top(self, k: int | None = None) -> Self:
         """The best `k` labels of each document, best first. Ties keep their order."""
@@ -79,6 +95,21 @@ class Scores:
         return type(self)(
             np.take_along_axis(self.labels, order, 1), np.take_along_axis(values, order, 1)
         )
+
+
+@dataclass(frozen=True)
+class Context:
+    """What else the learned ranker reads.
+
+    `parents` holds the signals of each candidate's label one level up, and `children` the sums
+    over the candidates one level down. Either has no signals where there is no such level.
+    `traits` is (documents, traits), and `priors` is (priors, documents, width).
+    """
+
+    parents: np.ndarray
+    children: np.ndarray
+    traits: np.ndarray
+    priors: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -92,9 +123,37 @@ class Evidence:
     labels: np.ndarray
     signals: np.ndarray
     names: tuple[str, ...]
+    context: Context | None = None
 
-    def __getitem__(self, rows: np.ndarray) -> Self:
-        return type(self)(self.labels[rows], self.signals[:, rows], self.names)
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        if own := self.context:
+            own = Context(
+                own.parents[:, rows], own.children[:, rows], own.traits[rows], own.priors[:, rows]
+            )
+        return type(self)(self.labels[rows], self.signals[:, rows], self.names, own)
+
+    @classmethod
+    def stack(cls, parts: Sequence[Self]) -> Self:
+        """The documents of `parts`, which have contexts, one part after another."""
+        width = max(part.labels.shape[1] for part in parts)
+        contexts = [part.context for part in parts if part.context]
+
+        def joined(arrays: list[np.ndarray], filler: float = np.nan) -> np.ndarray:
+            return np.concatenate([_widened(array, width, filler) for array in arrays], axis=-2)
+
+        context = Context(
+            joined([each.parents for each in contexts]),
+            joined([each.children for each in contexts]),
+            np.vstack([each.traits for each in contexts]),
+            joined([each.priors for each in contexts]),
+        )
+        labels = joined([part.labels for part in parts], NO_LABEL)
+        return cls(labels, joined([part.signals for part in parts]), parts[0].names, context)
+
+
+def _widened(array: np.ndarray, width: int, filler: float) -> np.ndarray:
+    padding = np.full((*array.shape[:-1], max(width - array.shape[-1], 0)), filler, array.dtype)
+    return np.concatenate([array, padding], axis=-1)
 
 
 def union(proposals: Sequence[Scores]) -> np.ndarray:

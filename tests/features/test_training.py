@@ -30,13 +30,16 @@ def features(tmp_path_factory):
 
 
 def test_tune_is_featurised_from_fit_alone(features):
-    assert features.tune.batch.ngrams.shape == (2, 4)
+    tune = features.fit.featuriser.transform(
+        conform(patents(1, cites=[["US7000007", "US7000008"]]))
+    )
+    assert tune.ngrams.shape == (1, 4)
     assert features.both.batch.ngrams.shape == (10, 5)
-    assert features.tune.batch.cites.sum(axis=1).tolist() == [8 + 1] * 2
+    assert tune.cites.sum() == 1
 
 
 def test_nothing_of_the_test_part_is_fitted(features):
-    featuriser = features.featuriser
+    featuriser = features.both.featuriser
     assert featuriser.transform(conform(patents(1, title="testword"))).ngrams.nnz == 0
     assert sorted(featuriser.cited.keys) == ["US5000000", *(f"US700000{n}" for n in range(10))]
     assert "F03D" not in featuriser.scheme.labels["symbol"].to_pylist()

@@ -8,8 +8,12 @@ from patent_pipelines.cache import Cache, Workspace
 from patent_pipelines.errors import InputError
 from patent_pipelines.features.excerpts import Texts
 from patent_pipelines.lightxml.encoder import Encoder
-from patent_pipelines.lightxml.options import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, LightXMLOptions
-from patent_pipelines.lightxml.school import default_encoder
+from patent_pipelines.lightxml.options import (
+    ENGLISH_ENCODER,
+    MULTILINGUAL_ENCODER,
+    LightXMLOptions,
+    default_encoder,
+)
 from patent_pipelines.lightxml.syllabus import Syllabus
 from patent_pipelines.lightxml.vocabulary import important_words
 from patent_pipelines.metrics import ranking_metrics

@@ -147,9 +147,9 @@ def test_a_scheme_among_the_sources_gives_titles(project):
         ({"source": ""}, "source must be a path"),
         ({"source": "empty.parquet"}, "holds no readable document"),
         ({"source": "unlabelled.parquet"}, "None of the 20 documents of the source has CPC codes"),
-        ({"schemes": "unlabelled.parquet"}, "holds no scheme"),
+        ({"schemes": "unlabelled.parquet"}, "No scheme was found"),
         ({"sorce": "x"}, "Did you mean 'source'"),
-        ({"tree__enabled": False}, "nothing reads the text"),
+        ({f"{k}__enabled": False for k in ("tree", "neighbours", "latent")}, "nothing learns"),
         ({"level": "subgrop"}, "level cannot be 'subgrop'"),
     ],
 )
@@ -199,10 +199,11 @@ def test_kedro_viz_shows_a_layer_and_a_preview_for_every_result(demo):
     api = demo.folder / "build" / "api"
     shown = json.loads((api / "pipelines" / "cpc_sparse").read_text())["nodes"]
     datasets = [node for node in shown if node["type"] == "data"]
-    assert len(datasets) == 13
+    assert len(datasets) == 16
+    assert all(dataset["layer"] for dataset in datasets)
     for dataset in datasets:
-        assert dataset["layer"]
-        assert json.loads((api / "nodes" / dataset["id"]).read_text())["preview"]
+        details = json.loads((api / "nodes" / dataset["id"]).read_text())
+        assert details["preview"] or dataset["name"] == "cache"
 
 
 def test_the_notebook_runs(demo, monkeypatch):
@@ -215,10 +216,10 @@ def test_the_notebook_runs(demo, monkeypatch):
 
 
 @needs_shared
-def test_the_default_is_within_a_point_of_the_best_peer_on_real_grants(project):
-    project.run(source=SHARED / "corpora" / "us_cpc_2018.parquet")
+def test_the_default_beats_the_best_peer_on_real_grants(project):
+    project.run(source=SHARED / "corpora" / "us_cpc_2018.parquet", schemes=SHARED / "schemes")
     figures = project.metrics()["levels"]["subclass"]
-    assert figures["p_at_1"] >= 0.684 and figures["micro_f1"] >= 0.517
+    assert figures["p_at_1"] >= 0.73 and figures["micro_f1"] >= 0.55
 
 
 def test_paths_survive_a_second_params_option_and_another_environment(project):

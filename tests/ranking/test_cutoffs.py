@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from patent_pipelines.ranking.cutoffs import (
+    ExpectedCutoff,
     LinearCutoff,
     SelectiveCutoff,
     ThresholdCutoff,
@@ -44,6 +45,19 @@ def test_the_threshold_is_the_best_of_all(seed):
 
     best = max(f1((ranked.values >= t) | (np.arange(6) == 0)) for t in [*ranked.values.flat, 2])
     assert f1(ThresholdCutoff("subclass").tuned(ranked, hits, 100).select(ranked, None)) == best
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_threshold_has_a_better_expected_f1(seed):
+    chances = np.random.default_rng(seed).random((60, 8)) ** 3
+    ranked, true = Scores(np.zeros((60, 8), np.int32), chances).top(), int(chances.sum()) + 20
+
+    def expected_f1(selected):
+        return 2 * ranked.values[selected].sum() / (selected.sum() + true)
+
+    best = max(expected_f1((ranked.values >= t) | (np.arange(8) == 0)) for t in chances.flat)
+    tuned = ExpectedCutoff("subclass").tuned(ranked, None, true)
+    assert expected_f1(tuned.select(ranked, None)) == pytest.approx(best)
 
 
 def test_the_count_features_are_the_papers():

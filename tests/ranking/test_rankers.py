@@ -76,9 +76,9 @@ def test_calibration_recovers_the_true_chances_and_never_reverses_a_ranking():
     chances = expit(2 * logit(ranked.values) - 1)
     hits = random.random(chances.shape) < chances
     np.testing.assert_allclose(
-        Calibration().fit(ranked, hits).apply(ranked.values), chances, atol=0.02
+        Calibration().fit(ranked, hits).apply(ranked).values, chances, atol=0.02
     )
-    assert (np.diff(Calibration().fit(ranked, ~hits).apply(ranked.values)) <= 0).all()
+    assert (np.diff(Calibration().fit(ranked, ~hits).apply(ranked).values) <= 0).all()
 
 
 def test_the_weighted_sum_follows_precision_and_drops_a_signal_that_harms():

@@ -46,6 +46,21 @@ class Corpus:
         }
         return type(self)(self.folder, self.summary | joined)
 
+    @property
+    def main_language(self) -> str:
+        return next(iter(self.summary["languages"]))
+
+    def batches(self, columns: Sequence[str], rows: np.ndarray, size: int) -> Iterator[pa.Table]:
+        """The ascending `rows` in tables of `size`, however they are spread over the shards."""
+        held = None
+        for table in self.map(lambda table: table, columns, rows):
+            held = pa.concat_tables([held, table]) if held else table
+            while len(held) >= size:
+                yield held[:size].combine_chunks()
+                held = held[size:]
+        if held:
+            yield held.combine_chunks()
+
     def table(self, columns: Sequence[str]) -> pa.Table:
         """Whole columns. For text, use `map`."""
         shards = (pq.ParquetFile(shard).read(columns) for shard in self._shards)

@@ -24,6 +24,7 @@ from patent_pipelines.storage import read_json, write_json
 logger = logging.getLogger(__name__)
 
 FEWEST_DOCUMENTS = 10
+FIT_FOLDS, FEWEST_TO_FOLD, ENOUGH_HELD_OUT = 4, 100, 2800
 _PIPELINE = {"cpc": "cpc_sparse", "ipc": "ipc_subgroup"}
 PARTS = {
     "fit": "train the scorers",
@@ -52,11 +53,16 @@ class SplitOptions(Options):
     order: Literal["date", "random"] = "date"
     test_share: float = Field(default=0.2, gt=0, lt=1)
     tune_share: float = Field(default=0.2, gt=0, lt=1)
+    folds: int | None = Field(default=None, ge=0, le=FIT_FOLDS)
 
 
 @dataclass(frozen=True)
 class Split:
-    """`documents` has one row per row of the corpus: `id, key, date, kin, extra, part`."""
+    """`documents` has a row for each of the corpus: `id, key, date, kin, extra, order, fold, part`.
+
+    `order` counts the source's training documents from the oldest, and is NaN for the rest.
+    `fold` numbers, from 1, some random quarters of `fit` that are held out in turn like `tune`.
+    """
 
     documents: pd.DataFrame
     method: str
@@ -65,9 +71,16 @@ class Split:
         return np.flatnonzero(self.documents.part.isin(parts))
 
     def kin_of(self, *parts: str) -> np.ndarray:
-        """(rows,): true for the documents of `parts` and all their relatives."""
-        kin = self.documents.kin
-        return kin.isin(kin.iloc[self.rows(*parts)]).to_numpy()
+        return self.kin_with(self.rows(*parts))
+
+    def held_out(self) -> list[np.ndarray]:
+        """The rows of `tune`, then those of each fold."""
+        folds = self.documents.fold.to_numpy()
+        return [self.rows("tune"), *(np.flatnonzero(folds == n) for n in np.unique(folds) if n)]
+
+    def kin_with(self, rows: np.ndarray) -> np.ndarray:
+        """(rows,): true for `rows` and all their relatives."""
+        return self.documents.kin.isin(self.documents.kin.iloc[rows]).to_numpy()
 
     def sizes(self) -> dict[str, int]:
         return {part: size for part in PARTS if (size := len(self.rows(part)))}
@@ -120,9 +133,10 @@ def divide(frame: pd.DataFrame, options: SplitOptions, test_from: date | None, s
         frame.loc[later, "part"] = "later"
 
     training = frame[(frame.part == "fit") & ~extra]
-    tune = training.index[training.split == "tune"]
+    tune, by_age = training.index[training.split == "tune"], _oldest_first(training, options)
+    frame["order"] = pd.Series(range(len(by_age)), by_age.index, float)
     if tune.empty:
-        tune = _last(_oldest_first(training, options), options.tune_share)
+        tune = _last(by_age, options.tune_share)
     _hold_out(frame, training.index[training.kin.isin(training.kin[tune])], "tune", "refit")
 
     for part in ("test", "fit", "tune"):
@@ -131,10 +145,22 @@ def divide(frame: pd.DataFrame, options: SplitOptions, test_from: date | None, s
                 f"Split {method}, the {part} part has no labelled document. Check the split "
                 "column and test_from, or add documents that do not repeat one another."
             )
-    split = Split(frame.assign(extra=extra)[["id", "key", "date", "kin", "extra", "part"]], method)
+    columns = ["id", "key", "date", "kin", "extra", "order", "fold", "part"]
+    frame["fold"] = _folds(frame, options.folds)
+    split = Split(frame.assign(extra=extra)[columns], method)
     sizes = ", ".join(f"{size:,} {part}" for part, size in split.sizes().items())
     logger.info("Split %s: %s.", method, sizes)
     return split
+
+
+def _folds(frame: pd.DataFrame, wanted: int | None) -> pd.Series:
+    """By default, as many as give the ranker enough documents."""
+    fit = frame[(frame.part == "fit") & (frame.split != "extra")].drop_duplicates("key")
+    if wanted is None:
+        lacking = ENOUGH_HELD_OUT - (frame.part == "tune").sum()
+        wanted = -(-lacking * FIT_FOLDS // len(fit)) if len(fit) >= FEWEST_TO_FOLD else 0
+    folds = (fit.hash % FIT_FOLDS + 1).astype(int)
+    return folds[folds <= wanted].reindex(frame.index, fill_value=0)
 
 
 def _test_part(

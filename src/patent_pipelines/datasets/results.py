@@ -80,7 +80,7 @@ class ScorersDataset(FolderDataset):
     read = staticmethod(TrainedScorers.load)
 
     def preview(self) -> JSONPreview:
-        return JSONPreview(json.dumps(read_json(self.current() / "final" / "scorers.json")))
+        return JSONPreview(json.dumps(read_json(self.current() / "both" / "scorers.json")))
 
 
 class ClassifierDataset(FolderDataset):

@@ -6,24 +6,26 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from patent_pipelines.classifier import Classifier
+from patent_pipelines.cache import Cache
+from patent_pipelines.classifier import DOCUMENTS_PER_JOB, Classifier
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import TRAINING, Split
+from patent_pipelines.evaluation.answers import Answers
 from patent_pipelines.evaluation.coverage import absences, citation_coverage
 from patent_pipelines.features.featuriser import FACTS
-from patent_pipelines.metrics import label_counts, ranking_metrics, set_metrics
+from patent_pipelines.metrics import reliability
+from patent_pipelines.parallel import run_jobs
 from patent_pipelines.ranking.rankers import GridRanker
-from patent_pipelines.scheme.scheme import Scheme
-from patent_pipelines.scheme.symbols import Level
-from patent_pipelines.scores import NO_LABEL
+from patent_pipelines.scheme.symbols import DEPTHS, Level, path
 from patent_pipelines.translation.documents import Translations
 
-FREQUENCY_BANDS = {"unseen": 0, "1-4": 1, "5-19": 5, "20-99": 20, "100+": 100}
+PRECISIONS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98)
 
 
-def predict_test(classifier: Classifier, corpus: Corpus, split: Split) -> pa.Table:
-    columns = classifier.featuriser.columns
-    return pa.concat_tables(corpus.map(classifier.predict_batch, columns, split.rows("test")))
+def predict_test(classifier: Classifier, corpus: Corpus, split: Split, cache: Cache) -> pa.Table:
+    classifier.panel.use(cache)
+    batches = corpus.batches(classifier.featuriser.columns, split.rows("test"), DOCUMENTS_PER_JOB)
+    return pa.concat_tables(run_jobs(classifier.predict_batch, batches))
 
 
 def evaluate(
@@ -36,36 +38,29 @@ def evaluate(
     """The content of `metrics.json`. Figures are fractions."""
     rows, split = translations.joined(corpus) if translations else (corpus, split)
     featuriser, manifest = classifier.featuriser, classifier.manifest
-    facts = rows.table([*FACTS, featuriser.scheme.system])
+    facts = rows.table([*FACTS, system := featuriser.scheme.system])
     test, training = facts.take(split.rows("test")), facts.take(split.rows(*TRAINING))
-    scheme = featuriser.scheme.including(test[manifest["system"]])
-    gold, taught = (scheme.encode(part[scheme.system]) for part in (test, training))
-    frame = predictions.to_pandas()
-    frame["document"] = pd.Index(test["id"].to_pandas()).get_indexer(frame.id)
-
-    levels, by_frequency = {}, {}
-    for level in classifier.decisions:
-        true = scheme.at(level, gold)
-        labelled = np.flatnonzero(np.diff(true.indptr))
-        ranked, selected = _as_arrays(frame[frame.level == level], scheme, level, len(test))
-        ranked, selected, true = ranked[labelled], selected[labelled], true[labelled]
-        counts, frequencies = (
-            label_counts(ranked, selected, true),
-            scheme.at(level, taught).sum(axis=0),
-        )
-        levels[level] = {
-            "documents": len(labelled),
-            "labels": int(np.count_nonzero(frequencies)),
-            **ranking_metrics(ranked, true),
-            **set_metrics(counts),
-        }
-        by_frequency[level] = _by_frequency(counts, frequencies)
-
+    frame, frequencies = (
+        predictions.to_pandas(),
+        featuriser.scheme.encode(training[system]).sum(axis=0),
+    )
+    answers = answers_of(classifier, frame, test)
+    scheme = answers["subclass"].scheme
+    frequencies = np.pad(frequencies, (0, len(scheme) - len(frequencies)))
     coverage = citation_coverage(featuriser.cited.links(test))
     return {
         "synthetic": classifier.synthetic,
-        "levels": levels,
-        "by_label_frequency": by_frequency,
+        "levels": {
+            level: own.figures() | {"labels": int((frequencies[scheme.of_level(level)] > 0).sum())}
+            for level, own in answers.items()
+        },
+        "intervals": {level: own.intervals() for level, own in answers.items()},
+        "by_section": {level: own.by_section() for level, own in answers.items()},
+        "by_label_frequency": {k: own.by_frequency(frequencies) for k, own in answers.items()},
+        "reliability": {k: reliability(own.chances, own.right) for k, own in answers.items()},
+        "confusions": {level: own.confusions() for level, own in answers.items()},
+        "automatic": [automatic(classifier, frame, test, precision) for precision in PRECISIONS],
+        "unfamiliar": float(frame.groupby("id").unfamiliar.first().mean()),
         "split": {"method": split.method, **split.sizes()},
         "citation_coverage": coverage,
         "absent": absences(
@@ -77,24 +72,38 @@ def evaluate(
     }
 
 
-def _as_arrays(
-    rows: pd.DataFrame, scheme: Scheme, level: Level, documents: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """(documents, ranks): the labels, and which are selected."""
-    ranked = np.full((documents, rows["rank"].max()), NO_LABEL, np.int32)
-    selected = np.zeros(ranked.shape, bool)
-    at = rows.document.to_numpy(), rows["rank"].to_numpy() - 1
-    ranked[at], selected[at] = scheme.numbers(level, rows.symbol.tolist()), rows.selected
-    return ranked, selected
+def answers_of(
+    classifier: Classifier, predictions: pd.DataFrame, documents: pa.Table
+) -> dict[Level, Answers]:
+    """`documents` has `id` and the true codes. A level at which none has a code is left out."""
+    codes = documents[classifier.manifest["system"]]
+    scheme = classifier.featuriser.scheme.including(codes)
+    rows = predictions.assign(
+        document=pd.Index(documents["id"].to_pandas()).get_indexer(predictions.id)
+    )
+    found = {level: Answers.of(rows, codes, scheme, level) for level in classifier.levels}
+    return {level: own for level, own in found.items() if len(own)}
 
 
-def _by_frequency(counts: np.ndarray, frequencies: np.ndarray) -> dict[str, dict[str, float]]:
-    """Set metrics of the labels with a given number of training documents."""
-    bands = np.digitize(frequencies, list(FREQUENCY_BANDS.values())) - 1
+def automatic(
+    classifier: Classifier, predictions: pd.DataFrame, documents: pa.Table, precision: float
+) -> dict[str, Any]:
+    """The share decided, by level too, and its precision where the true codes go deep enough."""
+    codes = documents[classifier.manifest["system"]].to_pylist()
+    true = dict(zip(documents["id"].to_pylist(), codes, strict=True))
+    decided, hits = classifier.decide(predictions, precision).query("automatic"), []
+    for document, level, symbol in zip(decided.id, decided.level, decided.symbol, strict=True):
+        depth = DEPTHS.index(level)
+        if own := [cuts[depth] for cuts in map(path, true[document] or ()) if len(cuts) > depth]:
+            hits.append(symbol in own)
     return {
-        name: {"true_labels": int(within[2].sum()), **set_metrics(within)}
-        for band, name in enumerate(FREQUENCY_BANDS)
-        if (within := counts[:, bands == band])[2].any()
+        "asked": precision,
+        "achieved": float(np.mean(hits)) if hits else None,
+        "share": len(decided) / len(documents),
+        "by_level": {
+            level: int((decided.level == level).sum()) / len(documents)
+            for level in classifier.levels
+        },
     }
 
 
@@ -103,6 +112,6 @@ def _weights(classifier: Classifier) -> dict[Level, dict[str, float]]:
         level: dict(
             zip(classifier.manifest["signals"], decision.ranker.weights_.tolist(), strict=True)
         )
-        for level, decision in classifier.decisions.items()
+        for level, decision in classifier.judge.decisions.items()
         if isinstance(decision.ranker, GridRanker)
     }

@@ -46,11 +46,35 @@ def by_year(counts: Mapping[str, int], y_label: str) -> str:
     return _url(axes)
 
 
+def reliability_curve(levels: Mapping[str, Sequence[Mapping[str, float]]]) -> str:
+    axes = _axes("Probability of the first suggestion (%)", "Right (%)")
+    axes.plot([0, 100], [0, 100], "--", color="grey", linewidth=1)
+    for (level, bins), colour in zip(levels.items(), COLOURS, strict=False):
+        x, y, sizes = np.array([[b["probability"], b["precision"], b["documents"]] for b in bins]).T
+        axes.plot(100 * x, 100 * y, color=colour, label=level, linewidth=1)
+        axes.scatter(100 * x, 100 * y, 400 * sizes / sizes.sum(), colour, clip_on=False)
+    axes.set(xlim=(0, 100), ylim=(0, 100))
+    axes.legend(frameon=False)
+    return _url(axes)
+
+
+def automatic_curve(points: Sequence[Mapping[str, Any]]) -> str:
+    axes = _axes("Documents decided automatically (%)", "Precision (%)")
+    decided = [point for point in points if point["achieved"] is not None]
+    shares = [100 * point["share"] for point in decided]
+    for key, style in {"achieved": "o-", "asked": ".--"}.items():
+        axes.plot(shares, [100 * point[key] for point in decided], style, label=key, clip_on=False)
+    axes.set(xlim=(0, 100), ylim=(None, 100))
+    axes.legend(frameon=False)
+    return _url(axes)
+
+
 def _axes(x_label: str, y_label: str) -> Any:
     from matplotlib.figure import Figure
 
     axes = Figure((8, 3.2), layout="constrained").subplots()
     axes.set(xlabel=x_label, ylabel=y_label)
+    axes.set_prop_cycle(color=COLOURS)
     axes.spines[["top", "right"]].set_visible(False)
     return axes
 

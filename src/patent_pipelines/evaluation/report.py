@@ -10,10 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from patent_pipelines.corpus.split import PARTS
 from patent_pipelines.evaluation import data_report, ipc_tables
+from patent_pipelines.evaluation.answers import FREQUENCY_BANDS
 from patent_pipelines.evaluation.cpc_tables import METRICS, PUBLISHED
-from patent_pipelines.evaluation.evaluate import FREQUENCY_BANDS
 from patent_pipelines.evaluation.ipc_materials import METHODS
-from patent_pipelines.evaluation.plots import bars, by_year
+from patent_pipelines.evaluation.plots import automatic_curve, bars, by_year, reliability_curve
 from patent_pipelines.metrics import RANKS
 from patent_pipelines.storage import read_json, write_json
 from patent_pipelines.translation.options import ROWS
@@ -27,11 +27,17 @@ class Report:
     @classmethod
     def of_classifier(cls, metrics: dict[str, Any]) -> Self:
         recalls = {
-            level: [bands.get(band, {}).get("micro_recall", np.nan) for band in FREQUENCY_BANDS]
+            level: [bands.get(band, {}).get("r_at_5", np.nan) for band in FREQUENCY_BANDS]
             for level, bands in metrics["by_label_frequency"].items()
         }
-        plot = bars(list(FREQUENCY_BANDS), recalls, "Recall (%)", "Training documents of the label")
-        return cls(metrics, _render("classifier.html", metrics, plot=plot, ranks=RANKS))
+        bands = list(FREQUENCY_BANDS)
+        plots = {
+            "frequency": bars(bands, recalls, "R@5 (%)", "Training documents of the label"),
+            "reliability": reliability_curve(metrics["reliability"]),
+            "automatic": automatic_curve(metrics["automatic"]),
+        }
+        page = _render("classifier.html", metrics, plots=plots, ranks=RANKS, bands=bands)
+        return cls(metrics, page)
 
     @classmethod
     def of_cpc_study(cls, metrics: dict[str, Any]) -> Self:
@@ -117,5 +123,5 @@ def _render(template: str, metrics: dict[str, Any], **context: Any) -> str:
     pages = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
     )
-    pages.filters |= {"percent": lambda value: f"{100 * value:.1f}", "thousands": "{:,}".format}
+    pages.filters |= {"percent": lambda value: f"{100 * value:z.1f}", "thousands": "{:,}".format}
     return pages.get_template(template).render(**metrics, **context, parts=PARTS, bleu_rows=ROWS)

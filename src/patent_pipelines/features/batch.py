@@ -1,8 +1,9 @@
 """Featurised documents, with and without their labels."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,8 +12,11 @@ from patent_pipelines.arrays import load_array, load_matrix
 from patent_pipelines.features.excerpts import Texts
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import Level
+from patent_pipelines.text.ngrams import Counts
 
 NUMBERS = ("n_claims", "n_inventors")
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,8 @@ class Batch:
 
     `ngrams` is (documents, vocabulary) tf-idf. `cites` is (documents, patents of known codes) and
     `cited_labels` is (those patents, labels). `numbers` is (documents, `NUMBERS`), NaN if unknown.
-    `texts` is for encoders, and absent if there is none.
+    `texts` is for encoders, and absent if there is none. `counts` has the n-grams outside the
+    vocabulary too, and is not stored for training documents.
     """
 
     scheme: Scheme
@@ -30,6 +35,20 @@ class Batch:
     cited_labels: csr_array
     numbers: np.ndarray
     texts: Texts | None = None
+    counts: Counts | None = None
+    _known: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Keep what a scorer finds out about these documents from one level to the next."""
+        if key not in self._known:
+            self._known[key] = compute()
+        return self._known[key]
+
+    @property
+    def counted(self) -> Counts:
+        if self.counts is None:
+            raise ValueError("Only `Featuriser.transform` keeps the counts.")
+        return self.counts
 
     @property
     def excerpts(self) -> Texts:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from patent_pipelines.arrays import load_array, save_arrays, save_matrix
+from patent_pipelines.arrays import save_arrays, save_matrix
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.errors import InputError
 from patent_pipelines.features.cited import CitedCodes
@@ -35,9 +35,8 @@ class CountedCorpus:
     ) -> Self:
         shards, start = [], 0
         for counts in corpus.map(analyser.count, analyser.columns, rows):
-            save_arrays(scratch / str(start), **vars(counts))
-            mapped = Counts(*(load_array(scratch / str(start), name) for name in vars(counts)))
-            shards.append((rows[start : start + len(counts)], mapped))
+            counts.save(scratch / str(start))
+            shards.append((rows[start : start + len(counts)], Counts.load(scratch / str(start))))
             start += len(counts)
         return cls(corpus, scheme, analyser, shards, corpus.table([*FACTS, scheme.system]))
 

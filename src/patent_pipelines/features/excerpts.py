@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
 
+from patent_pipelines.cache import Cache
 from patent_pipelines.options import Options
 from patent_pipelines.storage import read_json, write_json
 from patent_pipelines.text.sao import sao_texts
@@ -85,7 +86,7 @@ def _joined(*texts: str | None) -> str:
 class Texts:
     """A batch's excerpts. In training, `table` also has the split's `kin` and `extra`.
 
-    `encoded` keeps an encoder's vectors from one level to the next.
+    `encoded` keeps an encoder's vectors for other levels and scorers.
     """
 
     table: pa.Table
@@ -100,6 +101,12 @@ class Texts:
 
     def of(self, view: str, rows: np.ndarray) -> list[str]:
         return self.table[view].take(rows).to_pylist()
+
+    def vectors(self, view: str, encoder: Any, cache: Cache) -> np.ndarray:
+        """Of the `rows_with` that view, under a frozen `Encoder`."""
+        if (key := (view, encoder.fingerprint, encoder.max_length)) not in self.encoded:
+            self.encoded[key] = encoder.vectors(self.of(view, self.rows_with(view)), cache)
+        return self.encoded[key]
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:

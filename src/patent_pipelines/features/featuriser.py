@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from patent_pipelines.arrays import load_array, save_arrays
 from patent_pipelines.features.batch import NUMBERS, Batch
 from patent_pipelines.features.cited import CitedCodes
 from patent_pipelines.features.excerpts import EXCERPTER, Excerpter, Texts
@@ -34,26 +33,29 @@ class Featuriser:
 
     def transform(self, documents: pa.Table) -> Batch:
         """`documents` has the corpus's `columns`."""
-        selection = [(self.analyser.count(documents), np.arange(len(documents)))]
+        counts = self.analyser.count(documents)
+        selection = [(counts, np.arange(len(documents)))]
         (ngrams,) = self.vocabulary.weigh(selection, self.analyser.options.sublinear_tf)
-        cites = self.cited.links(documents)
-        texts = Texts(self.excerpter.excerpts(documents)) if self.excerpter else None
-        return Batch(self.scheme, ngrams, cites, self.cited.labels, numbers_of(documents), texts)
+        facts = self.cited.links(documents), self.cited.labels, numbers_of(documents)
+        return Batch(self.scheme, ngrams, *facts, self.texts(documents), counts)
+
+    def texts(self, documents: pa.Table) -> Texts | None:
+        return Texts(self.excerpter.excerpts(documents)) if self.excerpter else None
 
     def save(self, folder: Path) -> None:
-        self.scheme.save(folder / "scheme")
+        """All but the scheme, which featurisers share."""
         self.cited.save(folder / "cited")
         write_json(folder / "ngrams" / "analyser.json", self.analyser.model_dump())
-        save_arrays(folder / "ngrams", keys=self.vocabulary.keys, idf=self.vocabulary.idf)
+        self.vocabulary.save(folder / "ngrams")
         if self.excerpter:
             self.excerpter.save(folder)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, scheme: Scheme) -> Self:
         return cls(
-            Scheme.load(folder / "scheme"),
+            scheme,
             Analyser(**read_json(folder / "ngrams" / "analyser.json")),
-            Vocabulary(load_array(folder / "ngrams", "keys"), load_array(folder / "ngrams", "idf")),
+            Vocabulary.load(folder / "ngrams"),
             CitedCodes.load(folder / "cited"),
             Excerpter.load(folder) if (folder / EXCERPTER).exists() else None,
         )

@@ -1,8 +1,11 @@
-"""The features of the `fit` and `tune` parts, stored for the scorers and the ranker."""
+"""The features of the training documents, stored for the scorers and the ranker."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
+
+import pandas as pd
+import pyarrow as pa
 
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import TRAINING, Split, Target
@@ -12,32 +15,52 @@ from patent_pipelines.features.extracts import Extracts
 from patent_pipelines.features.featuriser import Featuriser
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import levels_to
+from patent_pipelines.scheme.titles import subjects
 from patent_pipelines.storage import read_json, scratch_in, write_json
 from patent_pipelines.text.analyser import Analyser, NgramOptions
+from patent_pipelines.text.ngrams import Counts
+
+
+@dataclass(frozen=True)
+class Material(Examples):
+    """Examples with what else a scorer may learn from.
+
+    `documents` has their `id` and their `order` in time. `titles` has a row for each label.
+    """
+
+    name: str
+    featuriser: Featuriser
+    documents: pd.DataFrame
+    titles: Counts
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """`fit` and `tune` are featurised from `fit` alone, so `tune` looks as new documents will.
+    """The featuriser of `fit` has not seen `tune`. `both` is all the training documents.
 
-    `both` is all the training documents, as the final `featuriser` sees them.
+    Each of `folds` is all the training documents but those of that fold of the split.
     """
 
-    fit: Examples
-    tune: Examples
-    both: Examples
-    featuriser: Featuriser
+    fit: Material
+    folds: list[Material]
+    both: Material
     summary: dict[str, Any]
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        featuriser, summary = Featuriser.load(folder), read_json(folder / "summary.json")
-        levels = levels_to(summary["level"])
-        fit, tune, both = (
-            Examples.load(folder / part, featuriser.scheme, levels)
-            for part in ("fit", "tune", "both")
+        summary, titles = read_json(folder / "summary.json"), Counts.load(folder / "titles")
+        scheme, levels = Scheme.load(folder / "scheme"), levels_to(summary["level"])
+        fit, *folds, both = (
+            Material(
+                **vars(Examples.load(part, scheme, levels)),
+                name=part.name,
+                featuriser=Featuriser.load(part / "featuriser", scheme),
+                documents=pd.read_parquet(part / "documents.parquet"),
+                titles=titles,
+            )
+            for part in (folder / name for name in read_json(folder / "parts.json"))
         )
-        return cls(fit, tune, both, featuriser, summary)
+        return cls(fit, folds, both, summary)
 
 
 def write_training_set(
@@ -50,24 +73,39 @@ def write_training_set(
     extracts: Extracts | None,
     folder: Path,
 ) -> None:
-    fit, tune, both = split.rows("fit"), split.rows("tune"), split.rows(*TRAINING)
+    both, tested = split.rows(*TRAINING), split.kin_of("test")
+    held_out = [split.kin_with(rows) for rows in split.held_out()]
+    names = ["fit", *(f"fold-{n}" for n in range(1, len(held_out)))]
+    parts = {
+        folder / name: (both[~held[both]], held | tested)
+        for name, held in zip(names, held_out, strict=True)
+    } | {folder / "both": (both, tested)}
+    write_json(folder / "parts.json", [part.name for part in parts])
+    analyser = Analyser.of(target.fields, options)
     with scratch_in(folder) as scratch:
-        analyser = Analyser.of(target.fields, options)
         counted = CountedCorpus.count(corpus, both, scheme, analyser, scratch)
-        early = counted.fit(fit, split.kin_of("tune", "test"), citations)
-        counted.featurise(early, {folder / "fit": fit, folder / "tune": tune})
-        final = counted.fit(both, split.kin_of("test"), citations)
-        counted.featurise(final, {folder / "both": both})
+        for part, (rows, hidden) in parts.items():
+            featuriser = counted.fit(rows, hidden, citations)
+            counted.featurise(featuriser, {part: rows})
+            excerpter = extracts.excerpter if extracts else None
+            replace(featuriser, excerpter=excerpter).save(part / "featuriser")
+            split.documents[["id", "order"]].iloc[rows].to_parquet(part / "documents.parquet")
     if extracts:
-        extracts.select({folder / "fit": fit, folder / "tune": tune, folder / "both": both})
-        final = replace(final, excerpter=extracts.excerpter)
-    final.save(folder)
+        extracts.select({part: rows for part, (rows, _) in parts.items()})
+    scheme.save(folder / "scheme")
+    count_titles(scheme, analyser, corpus.main_language).save(folder / "titles")
     summary = {
         "level": target.level,
         "documents": len(both),
-        "ngrams": len(final.vocabulary),
-        "citable_patents": len(final.cited.keys),
+        "ngrams": len(featuriser.vocabulary),
+        "citable_patents": len(featuriser.cited.keys),
         "synthetic": corpus.summary["synthetic"],
         "data_fingerprint": corpus.summary["fingerprint"],
     }
     write_json(folder / "summary.json", summary)
+
+
+def count_titles(scheme: Scheme, analyser: Analyser, lang: str) -> Counts:
+    """All are stemmed as `lang`, the documents' language, so that cognates match too."""
+    titles = pa.table({"lang": pa.repeat(lang, len(scheme)), "abstract": subjects(scheme)})
+    return analyser.model_copy(update={"fields": ("abstract",)}).count(titles)

@@ -56,15 +56,12 @@ class Committee:
 
     def _chances(self, texts: Texts, level: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         rows = texts.rows_with(self.view)
-        keys = [(self.view, member.encoder.fingerprint) for member in self.members]
-        for key, member in zip(keys, self.members, strict=True):
-            if key not in texts.encoded:
-                texts.encoded[key] = member.encoder.vectors(texts.of(self.view, rows), self.cache)
+        encoded = [texts.vectors(self.view, member.encoder, self.cache) for member in self.members]
         for span in spans(len(rows), DOCUMENTS_AT_ONCE) if len(rows) else ():
             with ONE_AT_A_TIME:
                 chances = [
-                    member.heads.probabilities(texts.encoded[key][span], level)
-                    for key, member in zip(keys, self.members, strict=True)
+                    member.heads.probabilities(vectors[span], level)
+                    for vectors, member in zip(encoded, self.members, strict=True)
                 ]
                 mean = torch.stack(chances).mean(dim=0).cpu().numpy()
             yield rows[span], mean

@@ -1,8 +1,10 @@
 """A pretrained encoder, and the vector that it gives a text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -11,7 +13,8 @@ from transformers import AddedToken, AutoModel
 
 from patent_pipelines.cache import Cache
 from patent_pipelines.errors import InputError
-from patent_pipelines.neural.batches import padded, sorted_batches
+from patent_pipelines.linear.vectors import unit
+from patent_pipelines.neural.batches import even_batches, padded
 from patent_pipelines.neural.device import ONE_AT_A_TIME, device, on_gpu, precision
 from patent_pipelines.neural.pretrained import (
     add_tokens,
@@ -30,6 +33,8 @@ REPLAYABLE_MODELS = {"bert", "camembert", "roberta", "xlm-roberta"}
 LENGTH_STEP = 16
 """Batches are padded to a multiple of this: kernels and CUDA graphs are made for each shape."""
 _CHARACTERS_PER_TOKEN = 12
+_LOADED: WeakValueDictionary[tuple, Any] = WeakValueDictionary()
+"""Scorers that stored the same encoder share one in memory."""
 
 
 class Encoder:
@@ -86,20 +91,43 @@ class Encoder:
     def encode(self, tokens: Sequence[np.ndarray]) -> np.ndarray:
         """`pool` of any number of texts, in float16."""
         vectors = np.empty((len(tokens), self.width), np.float16)
-        for rows in sorted_batches(list(map(len, tokens)), 256 if on_gpu() else 16):
-            ids = self.padded([tokens[row] for row in rows]).to(device())
+        step, budget = (LENGTH_STEP, 32768) if on_gpu() else (4, 2048)
+        for rows, width in even_batches(list(map(len, tokens)), step, budget):
+            width, filler = min(width, self.max_length), self.tokenizer.pad_token_id
+            ids = padded([tokens[row] for row in rows], filler, width).to(device())
             vectors[rows] = self.pool(ids).clamp(-6e4, 6e4).half().cpu().numpy()
         return vectors
 
     def vectors(self, texts: Sequence[str], cache: Cache) -> np.ndarray:
+        """`encode` of `texts`, through the `cache`."""
+        found = self._cached("vectors", texts, cache, lambda pooled: pooled, 512)
+        return found.reshape(len(texts), self.width)
+
+    def sentences(self, pooled: np.ndarray, first_token: bool) -> np.ndarray:
+        """Unit vectors from those of `pool`: the last layer's first token, or else its mean."""
+        size = self.model.config.hidden_size
+        return unit(pooled[:, -2 * size : -size] if first_token else pooled[:, -size:])
+
+    def short_sentences(self, texts: Sequence[str], first_token: bool, cache: Cache) -> np.ndarray:
+        """`sentences` of very many `texts`, keeping nothing else. An empty one gives zeros."""
+        kind, reduce = (
+            "firsts" if first_token else "means",
+            partial(self.sentences, first_token=first_token),
+        )
+        found = self._cached(kind, texts, cache, reduce, 8192).reshape(len(texts), -1)
+        return found * np.array(list(map(bool, texts)), np.float32)[:, None]
+
+    def _cached(
+        self, kind: str, texts: Sequence[str], cache: Cache, reduce: Callable, shard: int
+    ) -> np.ndarray:
         def compute(new: list[str]) -> Iterator[bytes]:
             with ONE_AT_A_TIME:
-                return map(np.ndarray.tobytes, self.encode(self.tokens(new)))
+                pooled = self.encode(self.tokens(new))
+            return map(np.ndarray.tobytes, reduce(pooled).astype(np.float16))
 
-        name = f"vectors-{POOLING_VERSION}-{self.fingerprint}-{self.max_length}"
-        shard = 8192 if on_gpu() else 512
-        stored = bytearray().join(cache.through(name, texts, compute, "Encoding", shard))
-        return np.frombuffer(stored, np.float16).reshape(len(texts), self.width)
+        name = f"{kind}-{POOLING_VERSION}-{self.fingerprint}-{self.max_length}"
+        stored = cache.through(name, texts, compute, "Encoding", shard * (16 if on_gpu() else 1))
+        return np.frombuffer(bytearray().join(stored), np.float16)
 
     def freeze(self) -> Self:
         """Round the weights to bfloat16, as they are stored, so that a reload changes nothing."""
@@ -124,7 +152,9 @@ class Encoder:
 
     @classmethod
     def load(cls, folder: Path, max_length: int) -> Self:
-        encoder = cls(*load_pretrained(AutoModel, folder, precision()), max_length)
-        encoder.model.to(device()).eval().requires_grad_(False)
+        if (encoder := _LOADED.get(key := (folder.name, max_length, precision()))) is None:
+            encoder = cls(*load_pretrained(AutoModel, folder, precision()), max_length)
+            encoder.model.to(device()).eval().requires_grad_(False)
+            _LOADED[key] = encoder
         encoder.fingerprint, encoder._stored = folder.name, folder
         return encoder

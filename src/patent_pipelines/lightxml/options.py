@@ -4,10 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from patent_pipelines.features.excerpts import Texts
 from patent_pipelines.options import Joined, Options
 
-ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENGLISH_ENCODER = "ibm-granite/granite-embedding-30m-english"
+MULTILINGUAL_ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
 
 
 class LightXMLOptions(Options):
@@ -31,3 +32,9 @@ class LightXMLOptions(Options):
     hidden: int = Field(default=300, ge=1)
     oversample: bool = False
     new_words: int = Field(default=0, ge=0)
+
+
+def default_encoder(texts: Texts) -> str:
+    """The English model is the better one for English, and knows nothing else."""
+    own = texts.table.filter(~texts.table["extra"].to_numpy())["lang"].to_pylist()
+    return ENGLISH_ENCODER if own.count("en") >= 0.9 * len(own) else MULTILINGUAL_ENCODER

@@ -8,12 +8,11 @@ import torch
 
 from patent_pipelines.cache import Cache, Workspace
 from patent_pipelines.features.batch import Examples
-from patent_pipelines.features.excerpts import Texts
 from patent_pipelines.lightxml.committee import Committee, Member
 from patent_pipelines.lightxml.encoder import Encoder
 from patent_pipelines.lightxml.heads import Heads
 from patent_pipelines.lightxml.lessons import FineTuningLesson, FrozenLesson, HeadsLesson
-from patent_pipelines.lightxml.options import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, LightXMLOptions
+from patent_pipelines.lightxml.options import LightXMLOptions, default_encoder
 from patent_pipelines.lightxml.syllabus import Syllabus
 from patent_pipelines.lightxml.vocabulary import important_words
 from patent_pipelines.neural.device import device, on_gpu
@@ -54,15 +53,15 @@ class School:
             members.append(teach(name, words, syllabus, title, options))
         return Committee(view, members, Cache() if self.fine_tunes else self.workspace.cache)
 
-    def refit(self, committee: Committee, examples: Examples) -> Committee:
-        """New heads learn all of `examples`: the newest labels are in `tune`. Encoders stay."""
+    def refit(self, committee: Committee, examples: Examples, name: str) -> Committee:
+        """New heads learn all of `examples`, which are called `name`. Encoders stay."""
         if self.fine_tunes and self.options.plain:
             return committee
         syllabus = Syllabus.of(examples, committee.view, self.options, self.seed, validate=False)
         assert syllabus, "There are at least the documents that the committee learned from."
         members = []
         for number, member in enumerate(committee.members, 1):
-            title = f"{self.name}.{committee.view}.{number}.final"
+            title = f"{self.name}.{committee.view}.{number}.{name}"
             options = self.options.model_copy(update={"epochs": member.epoch})
             options = _for_heads(options) if self.fine_tunes else options
             vectors = member.encoder.vectors(syllabus.texts, committee.cache)
@@ -111,9 +110,3 @@ def _for_heads(options: LightXMLOptions) -> LightXMLOptions:
 
 def fine_tunes(options: LightXMLOptions) -> bool:
     return on_gpu() if options.fine_tune is None else options.fine_tune
-
-
-def default_encoder(texts: Texts) -> str:
-    """The English model is the better one for English, and knows nothing else."""
-    own = texts.table.filter(~texts.table["extra"].to_numpy())["lang"].to_pylist()
-    return ENGLISH_ENCODER if own.count("en") >= 0.9 * len(own) else MULTILINGUAL_ENCODER

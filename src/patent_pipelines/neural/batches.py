@@ -1,6 +1,6 @@
 """Batches of texts of like length, which waste little on padding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -24,6 +24,17 @@ def sorted_batches(lengths: Sequence[int] | np.ndarray, size: int) -> list[np.nd
     """Every row once, the longest first."""
     order = np.argsort(-np.asarray(lengths), kind="stable")
     return [order[span] for span in spans(len(order), size) if len(order)]
+
+
+def even_batches(
+    lengths: Sequence[int], step: int, budget: int
+) -> Iterator[tuple[np.ndarray, int]]:
+    """Every row once, in batches of at most `budget` tokens, each with its padded width."""
+    order = np.argsort(-np.asarray(lengths), kind="stable")
+    while len(order):
+        width = -(-lengths[order[0]] // step) * step
+        rows, order = np.split(order, [max(budget // width, 1)])
+        yield rows, width
 
 
 def padded(

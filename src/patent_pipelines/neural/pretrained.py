@@ -1,20 +1,24 @@
 """Hugging Face models, by name or folder."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import EntryNotFoundError
 from transformers import AddedToken, AutoTokenizer
 from transformers.utils import logging as transformers_logging
 from xxhash import xxh3_128
 
 from patent_pipelines.errors import InputError
-from patent_pipelines.storage import fingerprint
+from patent_pipelines.storage import fingerprint, read_json
 
 transformers_logging.set_verbosity_error()
 transformers_logging.disable_progress_bar()
 
+_POOLING = "1_Pooling/config.json"
 _BOOKKEEPING = {"_name_or_path", "transformers_version", "dtype", "architectures"}
 
 
@@ -42,6 +46,18 @@ def load_pretrained(
         raise InputError(
             f"Cannot load the model {name}: give a Hugging Face name or a model's folder. {reason}"
         ) from error
+
+
+def pools_first_token(name: str) -> bool:
+    """Whether a Sentence Transformers model says so. Any other is read by its mean token."""
+    path = Path(name) / _POOLING
+    if not Path(name).is_dir():
+        # The hub's cache remembers a missing file too.
+        if (known := try_to_load_from_cache(name, _POOLING)) is None:
+            with suppress(EntryNotFoundError):
+                known = hf_hub_download(name, _POOLING)
+        path = Path(known) if isinstance(known, str) else path
+    return path.exists() and bool(read_json(path).get("pooling_mode_cls_token"))
 
 
 def add_tokens(model: Any, tokenizer: Any, tokens: Mapping[str, AddedToken]) -> None:

@@ -1,14 +1,15 @@
 """What rankers and cut-offs have in common."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from patent_pipelines.arrays import load_array, save_arrays
-from patent_pipelines.scores import Evidence
+from patent_pipelines.scores import Evidence, Scores
 
 
 class Learned:
@@ -40,5 +41,20 @@ class Validation:
     def __len__(self) -> int:
         return len(self.expected)
 
-    def __getitem__(self, rows: np.ndarray) -> Self:
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
         return type(self)(self.evidence[rows], self.gold[rows], self.expected[rows])
+
+
+class Ranker(Learned, ABC):
+    learns_from_copies: ClassVar[bool] = False
+    """Whether it can tell an incomplete document from a whole one, and so gains from both."""
+
+    @abstractmethod
+    def fit(self, validation: Validation, cutoff: Any) -> Self: ...
+
+    @abstractmethod
+    def combine(self, evidence: Evidence) -> np.ndarray:
+        """(documents, width): one score from 0 to 1 for each candidate."""
+
+    def rank(self, evidence: Evidence) -> Scores:
+        return Scores(evidence.labels, self.combine(evidence)).top()

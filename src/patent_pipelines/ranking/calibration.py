@@ -11,10 +11,12 @@ from patent_pipelines.scores import Scores
 
 RANKS = 10
 """Calibration learns from the ranks that people read."""
+ELASTICITY = 0.5
+"""At a given score, the odds of being right grow about as this power of the training documents."""
 
 
 class Calibration(Learned):
-    """A logistic regression on the score's log odds and on the rank.
+    """A logistic regression on the score's log odds, on the rank and on being first.
 
     The rank matters because every patent has some label: the best of a weak field is still likely.
     """
@@ -30,12 +32,19 @@ class Calibration(Learned):
                 return self
             features[:, reversing] = 0
 
-    def apply(self, values: np.ndarray) -> np.ndarray:
-        """`values` is (documents, ranks), best first."""
-        return expit(_features(values) @ self.weights_[:-1] + self.weights_[-1])
+    def expecting(self, growth: float) -> Self:
+        """For scorers that have learned from `growth` times as many documents."""
+        raised = type(self)()
+        raised.weights_ = self.weights_.copy()
+        raised.weights_[-1] += ELASTICITY * np.log(growth)
+        return raised
+
+    def apply(self, ranked: Scores) -> Scores:
+        odds = _features(ranked.values) @ self.weights_[:-1] + self.weights_[-1]
+        return Scores(ranked.labels, expit(odds))
 
 
 def _features(values: np.ndarray) -> np.ndarray:
     odds = logit(values.astype(np.float64).clip(1e-9, 1 - 1e-3))
     ranks = np.broadcast_to(np.arange(1, values.shape[1] + 1), values.shape)
-    return np.stack([odds, -np.log(ranks)], axis=-1)
+    return np.stack([odds, -np.log(ranks), ranks == 1], axis=-1)

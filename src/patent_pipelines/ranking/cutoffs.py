@@ -1,7 +1,7 @@
-"""Choose how many labels of a ranking to keep. All but the threshold are from section 4.3."""
+"""Choose how many labels of a ranking to keep. The last three are from section 4.3."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,6 +16,9 @@ from patent_pipelines.scores import Scores
 
 class Cutoff(Learned, ABC):
     """It can learn from training documents (`fit`) and from held-out rankings (`tuned`)."""
+
+    reads_probabilities: ClassVar[bool] = False
+    """Rather than the ranker's own scores."""
 
     def __init__(self, level: Level) -> None:
         self.level = level
@@ -55,6 +58,23 @@ class ThresholdCutoff(Cutoff):
 
     def select(self, ranked: Scores, expected: np.ndarray) -> np.ndarray:
         return ranked.listed & ((ranked.values >= self.threshold_) | (_ranks(ranked) == 1))
+
+
+class ExpectedCutoff(ThresholdCutoff):
+    """The threshold on probabilities that gives the best expected micro-F1.
+
+    It is half of that F1 (Lipton and others, 2014), so it follows from the probabilities alone.
+    """
+
+    reads_probabilities = True
+
+    def tuned(self, ranked: Scores, hits: np.ndarray, true: int) -> Self:
+        firsts = ranked.values[:, 0][ranked.listed[:, 0]]
+        others = np.append(0, -np.sort(-ranked.values[:, 1:][ranked.listed[:, 1:]]))
+        scores = f1(firsts.sum() + others.cumsum(), len(firsts) + np.arange(len(others)), true)
+        tuned = type(self)(self.level)
+        tuned.threshold_ = scores.max(keepdims=True) / 2
+        return tuned
 
 
 class SelectiveCutoff(Cutoff):
@@ -126,6 +146,7 @@ def _ranks(ranked: Scores) -> np.ndarray:
 
 
 CUTOFFS: dict[str, type[Cutoff]] = {
+    "expected": ExpectedCutoff,
     "threshold": ThresholdCutoff,
     "linear": LinearCutoff,
     "tree": TreeCutoff,

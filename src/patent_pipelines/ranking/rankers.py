@@ -1,7 +1,7 @@
-"""The papers' three ways to combine scores."""
+"""The papers' three ways to combine scores, and the table of all rankers."""
 
-from abc import ABC, abstractmethod
-from itertools import product
+from itertools import combinations_with_replacement
+from math import comb
 from typing import Self
 
 import numpy as np
@@ -9,25 +9,14 @@ from scipy.special import expit
 
 from patent_pipelines.metrics import f1
 from patent_pipelines.parallel import run_jobs
-from patent_pipelines.ranking.base import Learned, Validation
-from patent_pipelines.ranking.cutoffs import Cutoff
+from patent_pipelines.ranking.base import Ranker, Validation
+from patent_pipelines.ranking.cutoffs import Cutoff, ThresholdCutoff
+from patent_pipelines.ranking.learned import LearnedRanker
 from patent_pipelines.ranking.logistic import fit_by_group
 from patent_pipelines.scores import NO_LABEL, Evidence, Scores, look_up
 
-GRID_STEPS = 10
+GRID_STEPS, MOST_GRID_POINTS = 10, 1001
 FEWEST_JUDGED = 30
-
-
-class Ranker(Learned, ABC):
-    @abstractmethod
-    def fit(self, validation: Validation, cutoff: Cutoff) -> Self: ...
-
-    @abstractmethod
-    def combine(self, evidence: Evidence) -> np.ndarray:
-        """(documents, width): one score from 0 to 1 for each candidate."""
-
-    def rank(self, evidence: Evidence) -> Scores:
-        return Scores(evidence.labels, self.combine(evidence)).top()
 
 
 class GridRanker(Ranker):
@@ -36,6 +25,8 @@ class GridRanker(Ranker):
     def fit(self, validation: Validation, cutoff: Cutoff) -> Self:
         evidence = validation.evidence
         true = look_up(validation.gold, evidence.labels) > 0
+        if cutoff.reads_probabilities:  # A weighted mean is none.
+            cutoff = ThresholdCutoff(cutoff.level)
 
         def micro_f1(weights: np.ndarray) -> float:
             values = np.where(evidence.labels != NO_LABEL, weighted_mean(evidence, weights), np.nan)
@@ -49,9 +40,14 @@ class GridRanker(Ranker):
             return float(f1(hits[selected].sum(), selected.sum(), validation.gold.nnz))
 
         # A signal that no validation document has cannot be judged, and gets no weight.
-        judged = ~np.isnan(evidence.signals).all(axis=(1, 2))
-        steps = [range(GRID_STEPS, -1, -1) if present else [0] for present in judged]
-        grid = np.array([s for s in product(*steps) if sum(s) == GRID_STEPS]) / GRID_STEPS
+        (judged,) = np.nonzero(~np.isnan(evidence.signals).all(axis=(1, 2)))
+        steps = GRID_STEPS
+        while comb(len(judged) + steps - 1, steps) > MOST_GRID_POINTS:
+            steps -= 1
+        shares = combinations_with_replacement(judged, steps)
+        grid = (
+            np.array([np.bincount(each, minlength=len(evidence.names)) for each in shares]) / steps
+        )
         self.weights_ = grid[np.argmax(list(run_jobs(micro_f1, grid)))]
         return self
 
@@ -135,6 +131,7 @@ class StackedRanker(Ranker):
 
 
 RANKERS: dict[str, type[Ranker]] = {
+    "learned": LearnedRanker,
     "grid": GridRanker,
     "weighted": WeightedRanker,
     "stacked": StackedRanker,

@@ -96,6 +96,51 @@ class Scheme:
             labels, above = labels[above != NO_LABEL], above[above != NO_LABEL]
         return found
 
+    def lineage(self, decay: float = 1, highest: str = "section") -> csr_array:
+        """(labels, labels): 1 for a label itself, and `decay` times less for each step above it."""
+        parents, least = self.labels["parent"].to_numpy(), DEPTHS.index(highest)
+        labels = above = np.arange(len(self), dtype=np.int32)
+        steps: list[tuple[np.ndarray, ...]] = []
+        while len(labels):
+            steps.append((np.full(len(labels), decay ** len(steps), np.float32), labels, above))
+            above = parents[above]
+            kept = (above != NO_LABEL) & (self.depths[above] >= least)
+            labels, above = labels[kept], above[kept]
+        weights, rows, columns = map(np.concatenate, zip(*steps, strict=True))
+        return csr_array((weights, (rows, columns)), shape=(len(self), len(self)))
+
+    def of_level(self, level: str) -> np.ndarray:
+        return np.flatnonzero(self.depths == DEPTHS.index(level)).astype(np.int32)
+
+    def above(self, level: str, labels: np.ndarray) -> np.ndarray:
+        """The label one level up from each of `labels`, which are of `level` or padding."""
+        found = self.ancestors[labels, DEPTHS.index(level) - 1]
+        return np.where(labels == NO_LABEL, NO_LABEL, found)
+
+    def subgroups_of(self, groups: np.ndarray) -> np.ndarray:
+        """(rows, width): all the subgroups under each row's `groups`. Both are padded."""
+        subgroups, bounds = self._subgroups
+        sizes = np.where(groups == NO_LABEL, 0, bounds[groups + 1] - bounds[groups])
+        totals, sizes = sizes.sum(axis=1), sizes.ravel()
+        places = np.arange(sizes.sum()) + (bounds[groups].ravel() + sizes - sizes.cumsum()).repeat(
+            sizes
+        )
+        found = np.full((len(groups), totals.max(initial=1)), NO_LABEL, np.int32)
+        found[np.arange(found.shape[1]) < totals[:, None]] = subgroups[places]
+        return found
+
+    @cached_property
+    def _subgroups(self) -> tuple[np.ndarray, np.ndarray]:
+        """Sorted by group, and where each label's begin."""
+        subgroups = self.of_level("subgroup")
+        groups = self.above("subgroup", subgroups)
+        bounds = np.bincount(groups + 1, minlength=len(self) + 1).cumsum()
+        return subgroups[np.argsort(groups, kind="stable")], bounds
+
+    def matches(self, pattern: str) -> np.ndarray:
+        """(labels,): whose symbols the regular expression finds."""
+        return pc.match_substring_regex(self.labels["symbol"], pattern).to_numpy()
+
     def numbers(self, level: str, symbols: list[str]) -> np.ndarray:
         return np.array([self._rows[level, symbol] for symbol in symbols], np.int32)
 

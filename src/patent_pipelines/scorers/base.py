@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from patent_pipelines.cache import Workspace
-from patent_pipelines.features.batch import Batch, Examples
+from patent_pipelines.features.batch import Batch
+from patent_pipelines.features.training import Material
 from patent_pipelines.scheme.symbols import Level
 from patent_pipelines.scores import Scores
 
@@ -25,17 +26,32 @@ class Scorer(ABC):
         self.seed = seed
         self.workspace = workspace or Workspace()
 
+    def applies(self, examples: Material) -> bool:
+        """Whether `examples` give it anything to go on."""
+        return True
+
     @abstractmethod
-    def fit(self, examples: Examples) -> Self:
+    def fit(self, examples: Material) -> Self:
         """Learn every level of `examples`."""
 
-    def refitted(self, examples: Examples) -> Self:
+    def refitted(self, examples: Material) -> Self:
         """The scorer for the classifier, once this one has been judged. `examples` are more."""
         return type(self)(self.options, self.seed, self.workspace).fit(examples)
+
+    def without_fold(self, examples: Material) -> Self | None:
+        """A scorer that knows `examples` alone, though this one knows more. None if impossible."""
+        return self.refitted(examples)
 
     def reads(self, fields: Sequence[str]) -> Sequence[str]:
         """Which of the text `fields` let it rate a document."""
         return fields
+
+    def gives(self, signal: str) -> bool:
+        return signal.startswith(self.kind)
+
+    def familiarity(self, batch: Batch) -> list[np.ndarray]:
+        """Any signs, each (documents,), that rise as a document is more like the training data."""
+        return []
 
     def describe(self) -> dict[str, Any]:
         return {"kind": self.kind, "seed": self.seed, "options": self.options.model_dump()}

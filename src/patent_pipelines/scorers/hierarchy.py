@@ -83,6 +83,9 @@ class HierarchyScorer(Scorer):
         leaf, path = np.where(leaves[columns] == candidates, np.concatenate(found, 1), np.nan)
         return {"leaf": leaf, "path": path}
 
+    def gives(self, signal: str) -> bool:
+        return signal in ("leaf", "path")
+
     def _leaves(self, batch: Batch, level: Level) -> np.ndarray:
         return self.nodes_[batch.scheme.depths[self.nodes_] == DEPTHS.index(level)]
 

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
+from patent_pipelines.cache import NO_CACHE
 from patent_pipelines.errors import InputError
 from patent_pipelines.features.batch import Batch, Examples
 from patent_pipelines.features.excerpts import VIEWS
+from patent_pipelines.features.training import Material
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.scheme.symbols import Level
 from patent_pipelines.scorers.base import Scorer
-from patent_pipelines.scores import Scores, union
+from patent_pipelines.scores import Scores
 from patent_pipelines.storage import read_json, write_json
 
 
@@ -36,22 +39,39 @@ class LightXMLScorer(Scorer):
             )
         return self
 
-    def refitted(self, examples: Examples) -> Self:
+    def refitted(self, examples: Material) -> Self:
         final = copy(self)
-        final.committees_ = [self._school.refit(each, examples) for each in self.committees_]
+        final.committees_ = [
+            self._school.refit(each, examples, examples.name) for each in self.committees_
+        ]
         return final
+
+    def without_fold(self, examples: Material) -> Self | None:
+        """A fine-tuned encoder has seen the fold, and a rare field may be too rare without it."""
+        from patent_pipelines.lightxml.syllabus import Syllabus
+
+        views = (each.view for each in self.committees_)
+        if self.fine_tuned_ or not all(
+            Syllabus.of(examples, v, self.options, 0, False) for v in views
+        ):
+            return None
+        return self.refitted(examples)
 
     def top(self, batch: Batch, level: Level, k: int) -> Scores:
         """By the best of the fields' scores."""
-        proposals = [each.top(batch.excerpts, level, k) for each in self.committees_]
-        labels = np.pad(union(proposals), ((0, 0), (0, k)), constant_values=-1)
-        return Scores(labels, np.fmax.reduce([own.at(labels) for own in proposals])).top(k)
+        proposals = [each.top(batch.excerpts, level, k) for each in self._committees()]
+        return Scores.best_of(proposals, k)
 
     def score(self, batch: Batch, level: Level, candidates: np.ndarray) -> dict[str, np.ndarray]:
         return {
             f"lightxml_{each.view}": each.score(batch.excerpts, level, candidates)
-            for each in self.committees_
+            for each in self._committees()
         }
+
+    def _committees(self) -> list:
+        """A fine-tuned encoder's vectors serve one model only, and are not worth keeping."""
+        cache = NO_CACHE if self.fine_tuned_ else self.workspace.cache
+        return [replace(each, cache=cache) for each in self.committees_]
 
     def reads(self, fields: Sequence[str]) -> Sequence[str]:
         return [field for each in self.committees_ for field in VIEWS[each.view]]

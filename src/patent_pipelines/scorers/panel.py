@@ -1,14 +1,13 @@
 """Several named scorers, consulted and stored together."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from patent_pipelines.arrays import load_array, save_arrays
 from patent_pipelines.cache import Cache, Workspace
 from patent_pipelines.features.batch import Batch
 from patent_pipelines.features.training import TrainingSet
@@ -17,8 +16,13 @@ from patent_pipelines.options import Options
 from patent_pipelines.scheme.symbols import Level
 from patent_pipelines.scorers.base import Scorer
 from patent_pipelines.scorers.citations import CitationOptions, CitationScorer
+from patent_pipelines.scorers.context import in_context
+from patent_pipelines.scorers.encoder import EncoderOptions, EncoderScorer
 from patent_pipelines.scorers.hierarchy import HierarchyOptions, HierarchyScorer
+from patent_pipelines.scorers.latent import LatentOptions, LatentScorer
 from patent_pipelines.scorers.lightxml import LightXMLScorer
+from patent_pipelines.scorers.neighbours import NeighbourOptions, NeighbourScorer
+from patent_pipelines.scorers.titles import TitleOptions, TitleScorer
 from patent_pipelines.scorers.tree import TreeScorer, TreeScorerOptions
 from patent_pipelines.scores import NO_LABEL, Evidence, Scores, union
 from patent_pipelines.storage import read_json, scratch_in, write_json
@@ -27,10 +31,15 @@ KINDS: dict[str, tuple[type[Scorer], type[Options]]] = {
     "tree": (TreeScorer, TreeScorerOptions),
     "hierarchy": (HierarchyScorer, HierarchyOptions),
     "citations": (CitationScorer, CitationOptions),
+    "neighbours": (NeighbourScorer, NeighbourOptions),
+    "titles": (TitleScorer, TitleOptions),
+    "latent": (LatentScorer, LatentOptions),
+    "encoder": (EncoderScorer, EncoderOptions),
     "lightxml": (LightXMLScorer, LightXMLOptions),
 }
-NEURAL = {"lightxml"}
+NEURAL = {"encoder", "lightxml"}
 """The kinds that read excerpts, and import torch."""
+FEWEST_CANDIDATES = 5
 
 
 @dataclass(frozen=True)
@@ -40,22 +49,55 @@ class Panel:
     def propose(self, batch: Batch, level: Level, k: int) -> list[Scores]:
         return [scorer.top(batch, level, k) for scorer in self.scorers.values()]
 
-    def rate(self, batch: Batch, level: Level, proposals: Sequence[Scores]) -> Evidence:
-        """Every scorer's signals for every label of `proposals`, given in the scorers' order."""
-        candidates = union(proposals)
+    def rate(
+        self, batch: Batch, level: Level, proposals: Sequence[Scores], *others: Scores
+    ) -> Evidence:
+        """Every scorer's signals for every label of `proposals`, given in the scorers' order.
+
+        The labels of `others` are rated too.
+        """
+        candidates = union([*proposals, *others])
         signals: dict[str, np.ndarray] = {}
         for scorer, own in zip(self.scorers.values(), proposals, strict=True):
             if scorer.proposes_its_signal:
                 known = own.at(candidates)
-                others = np.where(np.isnan(known), candidates, NO_LABEL)
-                ((name, values),) = scorer.score(batch, level, others).items()
+                unrated = np.where(np.isnan(known), candidates, NO_LABEL)
+                ((name, values),) = scorer.score(batch, level, unrated).items()
                 signals[name] = np.fmax(known, values)
             else:
                 signals |= scorer.score(batch, level, candidates)
-        return Evidence(candidates, np.stack(list(signals.values())), tuple(signals))
+        return Evidence(candidates, np.array(list(signals.values()), np.float32), tuple(signals))
 
-    def consult(self, batch: Batch, level: Level, k: int) -> Evidence:
-        return self.rate(batch, level, self.propose(batch, level, k))
+    def consult(
+        self, batch: Batch, levels: Sequence[Level], k: int, priors: np.ndarray
+    ) -> dict[Level, Evidence]:
+        """Each level's candidates include the parents of those of the level below."""
+        scheme, found = batch.scheme, {}
+        parents: list[Scores] = []
+        for level in reversed(levels):
+            wanted = k if level == levels[-1] else max(k // 2, FEWEST_CANDIDATES)
+            found[level] = self.rate(batch, level, self.propose(batch, level, wanted), *parents)
+            above = scheme.above(level, found[level].labels)
+            parents = [Scores(above, above)]
+        return in_context(
+            {level: found[level] for level in levels}, self.traits(batch), priors, scheme
+        )
+
+    def traits(self, batch: Batch) -> np.ndarray:
+        """(documents, traits): the log of a document's length, then signs that it is familiar."""
+        sizes = np.diff(batch.counted.bounds)
+        known = np.diff(batch.ngrams.indptr) / np.maximum(sizes, 1)
+        signs = [sign for scorer in self.scorers.values() for sign in scorer.familiarity(batch)]
+        return np.column_stack([np.log1p(sizes), known, *signs]).astype(np.float32)
+
+    def use(self, cache: Cache) -> None:
+        """Keep frozen encoders' vectors in `cache` from now on."""
+        for scorer in self.scorers.values():
+            scorer.workspace = Workspace(cache)
+
+    @classmethod
+    def joined(cls, panels: Iterable[Self]) -> Self:
+        return cls({name: scorer for panel in panels for name, scorer in panel.scorers.items()})
 
     def describe(self) -> dict[str, dict]:
         return {name: scorer.describe() for name, scorer in self.scorers.items()}
@@ -78,64 +120,38 @@ class Panel:
 
 @dataclass(frozen=True)
 class TrainedScorers:
-    """The scorers of one kind; none if that kind is switched off.
+    """The scorer of one kind; none if that kind is switched off or has nothing to go on.
 
-    `held_out` saw only `fit`, and `proposals` are its best labels for `tune`, by level. `final`
-    goes into the classifier.
+    The ranker learns from `held_out`, which go by the name of the examples that each has seen.
+    `final` goes into the classifier.
     """
 
-    held_out: Panel
-    proposals: Mapping[Level, list[Scores]]
+    held_out: Mapping[str, Panel]
     final: Panel
 
     @classmethod
     def write(
-        cls,
-        kind: str,
-        features: TrainingSet,
-        options: Options,
-        k: int,
-        seed: int,
-        cache: Cache,
-        folder: Path,
+        cls, kind: str, features: TrainingSet, options: Any, seed: int, cache: Cache, folder: Path
     ) -> None:
         """Train and save. `folder` keeps the checkpoints of an interrupted attempt."""
         with scratch_in(folder, resume=True) as scratch:
-            scorer = KINDS[kind][0](options, seed, Workspace(cache, scratch))
-            enabled = {kind: scorer} if options.model_dump()["enabled"] else {}
-            cls.train(enabled, features, k).save(folder)
-
-    @classmethod
-    def train(cls, scorers: Mapping[str, Scorer], features: TrainingSet, k: int) -> Self:
-        held_out = Panel({name: scorer.fit(features.fit) for name, scorer in scorers.items()})
-        final = Panel({name: s.refitted(features.both) for name, s in held_out.scorers.items()})
-        tune = features.tune
-        return cls(
-            held_out,
-            {level: held_out.propose(tune.batch, level, k) for level in tune.levels},
-            final,
-        )
-
-    def save(self, folder: Path) -> None:
-        write_json(folder / "levels.json", list(self.proposals))
-        for name, panel in {"held_out": self.held_out, "final": self.final}.items():
-            shutil.rmtree(folder / name, ignore_errors=True)  # An interrupted attempt's.
-            panel.save(folder / name)
-        for level, proposals in self.proposals.items():
-            for name, scores in zip(self.held_out.scorers, proposals, strict=True):
-                save_arrays(folder / "tune" / level / name, **vars(scores))
+            scorer, names = KINDS[kind][0](options, seed, Workspace(cache, scratch)), []
+            used = options.enabled and scorer.applies(features.fit)
+            steps = [
+                (features.fit, scorer.fit),
+                *((fold, scorer.without_fold) for fold in features.folds),
+                (features.both, scorer.refitted),
+            ]
+            for examples, train in steps:
+                shutil.rmtree(folder / examples.name, ignore_errors=True)  # An interrupted run's.
+                if (trained := train(examples) if used else None) or not used:
+                    Panel({kind: trained} if trained else {}).save(folder / examples.name)
+                    names.append(examples.name)
+            write_json(folder / "trained.json", {"levels": features.fit.levels, "on": names})
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        levels = tuple(read_json(folder / "levels.json"))
-        held_out, final = (Panel.load(folder / name, levels) for name in ("held_out", "final"))
-        proposals = {
-            level: [
-                Scores(
-                    *(load_array(folder / "tune" / level / name, a) for a in ("labels", "values"))
-                )
-                for name in held_out.scorers
-            ]
-            for level in levels
-        }
-        return cls(held_out, proposals, final)
+        stored = read_json(folder / "trained.json")
+        panels = {name: Panel.load(folder / name, tuple(stored["levels"])) for name in stored["on"]}
+        final = panels.pop("both")
+        return cls(panels, final)

@@ -19,8 +19,8 @@ def side_rows(corpus: Corpus, kind: str) -> pa.Table | None:
 
 def scheme_for(corpus: Corpus, system: System, hidden: np.ndarray) -> Scheme:
     """The published scheme, if there is one, and every code known without the `hidden` rows."""
-    rows, commonest_language = side_rows(corpus, SCHEMES), next(iter(corpus.summary["languages"]))
-    scheme = read_scheme(rows, system, commonest_language) if rows else None
+    rows = side_rows(corpus, SCHEMES)
+    scheme = read_scheme(rows, system, corpus.main_language) if rows else None
     if scheme is None and corpus.summary["schemes_given"]:
         raise InputError(f"None of the files in schemes has the tree of the {system.upper()}.")
     return (scheme or Scheme.empty(system)).including(corpus.known_codes(system, hidden)[system])

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numba import njit
 
+from patent_pipelines.arrays import load_array, save_arrays
 from patent_pipelines.text.words import cut_words, hash_terms
 
 
@@ -21,6 +24,13 @@ class Counts:
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder, **vars(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(*(load_array(folder, name) for name in ("bounds", "keys", "counts")))
 
 
 def count_ngrams(

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from patent_pipelines.arrays import load_array, save_arrays
 from patent_pipelines.parallel import run_jobs
 from patent_pipelines.text.ngrams import Counts
 
@@ -40,6 +42,13 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder, keys=self.keys, idf=self.idf)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(load_array(folder, "keys"), load_array(folder, "idf"))
 
     def weigh(self, selection: Selection, sublinear: bool) -> Iterator[csr_array]:
         """For each shard, (documents, vocabulary) float32 with rows of unit length."""

@@ -14,7 +14,6 @@ from patent_pipelines.evaluation.report import Report
 from patent_pipelines.features.excerpts import Excerpter, ExtractionOptions
 from patent_pipelines.features.extracts import Extracts
 from patent_pipelines.features.training import TrainingSet, write_training_set
-from patent_pipelines.ranking.decision import RankingOptions
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scorers.panel import KINDS, TrainedScorers
 from patent_pipelines.text.analyser import NgramOptions
@@ -45,18 +44,12 @@ def featurise(
 
 def scorer_training(kind: str) -> Callable[..., Callable[[Path], None]]:
     def train(
-        features: TrainingSet, options: Any, candidates: int, seed: int, cache: Cache = NO_CACHE
+        features: TrainingSet, options: Any, seed: int, cache: Cache = NO_CACHE
     ) -> Callable[[Path], None]:
-        return partial(TrainedScorers.write, kind, features, options, candidates, seed, cache)
+        return partial(TrainedScorers.write, kind, features, options, seed, cache)
 
     train.__annotations__["options"] = KINDS[kind][1]  # Kedro builds parameters by annotation.
     return train
-
-
-def learn_ranking(
-    features: TrainingSet, options: RankingOptions, *scorers: TrainedScorers
-) -> Classifier:
-    return Classifier.assemble(features, scorers, options)
 
 
 def report(

@@ -1,5 +1,6 @@
 from kedro.pipeline import Node, Pipeline
 
+from patent_pipelines.assembly import assemble
 from patent_pipelines.evaluation.evaluate import predict_test
 from patent_pipelines.pipelines.classify import nodes
 from patent_pipelines.pipelines.prepare.pipeline import preparation
@@ -19,16 +20,16 @@ def classification_pipeline(name: str, neural: bool) -> Pipeline:
     scorers = [
         Node(
             nodes.scorer_training(kind),
-            ["features", f"params:{kind}", "params:ranking.candidates", "params:seed"]
-            + ["cache"] * (kind in NEURAL),
+            ["features", f"params:{kind}", "params:seed"] + ["cache"] * (kind in NEURAL),
             f"{kind}_scorers",
             name=f"train_{kind}",
-            tags=kind if kind in NEURAL else "ensemble",
+            tags="lightxml" if kind == "lightxml" else "ensemble",
         )
         for kind in KINDS
         if neural or kind not in NEURAL
     ]
-    ranking = ["features", "params:ranking", *(node.outputs[0] for node in scorers)]
+    ranking = ["features", "corpus", "split", "params:ranking", "params:seed", "cache"]
+    ranking += [node.outputs[0] for node in scorers]
     tested = ["classifier", "corpus", "split"]
     judged = ["predictions", *tested, *translations]
     first, second = ("translate", "lightxml") if neural else ("features", "features")
@@ -37,8 +38,10 @@ def classification_pipeline(name: str, neural: bool) -> Pipeline:
         *[Node(nodes.extract, extraction, "extracts", name="extract", tags="extract")] * neural,
         Node(nodes.featurise, features, "features", name="featurise", tags=second),
         *scorers,
-        Node(nodes.learn_ranking, ranking, "classifier", name="learn_ranking", tags="ensemble"),
-        Node(predict_test, tested, "predictions", name="predict_test", tags="evaluation"),
+        Node(assemble, ranking, "classifier", name="learn_ranking", tags="ensemble"),
+        Node(
+            predict_test, [*tested, "cache"], "predictions", name="predict_test", tags="evaluation"
+        ),
         Node(nodes.report, judged, "report", name="evaluate", tags="evaluation"),
     ]
     return scoped(name, steps)

@@ -1,0 +1,170 @@
+"""How many of a document's words a symbol's title has. It needs no training example."""
+
+from copy import copy
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numba import njit
+from scipy.special import softmax
+
+from patent_pipelines.arrays import load_array, load_matrix, save_arrays, save_matrix
+from patent_pipelines.features.batch import Batch
+from patent_pipelines.features.training import Material
+from patent_pipelines.linear.best import admit
+from patent_pipelines.options import Options
+from patent_pipelines.scheme.symbols import DEPTHS, Level
+from patent_pipelines.scheme.titles import INHERITED
+from patent_pipelines.scorers.base import Scorer
+from patent_pipelines.scores import NO_LABEL, Scores
+from patent_pipelines.text.tfidf import Vocabulary
+
+_SUBCLASS, _SUBGROUP = DEPTHS.index("subclass"), DEPTHS.index("subgroup")
+_ARRAYS = ("order", "parents", "scales", "places", "priors")
+SUBGROUPS_KEPT = 20
+
+
+class TitleOptions(Options):
+    enabled: bool = True
+
+
+class TitleScorer(Scorer):
+    """A subgroup scores the cosine with its title and its ancestors'. Others take the best below.
+
+    Labels are renumbered by depth, so that one pass carries scores down the tree: `order_[n]` is
+    the label in place `n`, and `places_` is the inverse. The vocabulary is the titles' own.
+    """
+
+    kind = "titles"
+    options: TitleOptions
+
+    def applies(self, examples: Material) -> bool:
+        return len(examples.titles.keys) > 0
+
+    def fit(self, examples: Material) -> Self:
+        scheme, lineage = (
+            examples.batch.scheme,
+            examples.batch.scheme.lineage(INHERITED, "subclass"),
+        )
+        order = np.lexsort((np.diff(lineage.indptr), scheme.depths)).astype(np.int32)
+        self.order_, self.places_ = order, np.argsort(order).astype(np.int32)
+        parents = self.places_[scheme.labels["parent"].to_numpy()]
+        self.parents_ = np.where(scheme.depths > _SUBCLASS, parents, -1)[order].astype(np.int32)
+        self.vocabulary_ = Vocabulary.fit([(examples.titles, order)], 1)
+        (terms,) = self.vocabulary_.weigh([(examples.titles, order)], sublinear=True)
+        self.postings_ = terms.T.tocsr()
+        # The length of the summed vector, were no two titles of a path to share a term.
+        squares = lineage.power(2) @ (np.diff(examples.titles.bounds) > 0)
+        self.scales_ = 1 / np.sqrt(np.maximum(squares, 1), dtype=np.float32)[order]
+        return self.refitted(examples)
+
+    def refitted(self, examples: Material) -> Self:
+        counts = examples.labels.sum(axis=0)[examples.batch.scheme.of_level("subclass")] + 0.1
+        fitted = copy(self)
+        fitted.priors_ = np.log(counts / counts.sum())
+        return fitted
+
+    def top(self, batch: Batch, level: Level, k: int) -> Scores:
+        upper, subgroups = self._survey(batch)
+        if level == "subgroup":
+            return subgroups.top(k // 2)
+        labels = batch.scheme.of_level(level)
+        found = upper[:, self.places_[labels]]
+        return Scores.from_dense(labels, np.where(found > 0, found, -np.inf), k // 2)
+
+    def score(self, batch: Batch, level: Level, candidates: np.ndarray) -> dict[str, np.ndarray]:
+        places = np.where(candidates == NO_LABEL, 0, self.places_[candidates])
+        if level == "subgroup":
+            found = _climb(self._queries(batch), self._tree, places)
+        else:
+            found = np.take_along_axis(self._survey(batch)[0], places, 1)
+        return {self.kind: np.where(candidates == NO_LABEL, np.nan, found.clip(0, 1))}
+
+    def familiarity(self, batch: Batch) -> list[np.ndarray]:
+        """How common in training the subclasses are whose titles suit the document."""
+        found = self._survey(batch)[0][:, self.places_[batch.scheme.of_level("subclass")]]
+        relative = found / np.maximum(found.max(axis=1, keepdims=True), 1e-9)
+        return [softmax(8 * relative, axis=1) @ self.priors_]
+
+    def _survey(self, batch: Batch) -> tuple[np.ndarray, Scores]:
+        """The scores of all the places above subgroups, and the best subgroups."""
+
+        def survey() -> tuple[np.ndarray, Scores]:
+            upper = np.zeros((len(batch), (batch.scheme.depths < _SUBGROUP).sum()), np.float32)
+            places = np.full((len(batch), SUBGROUPS_KEPT), -1, np.int32)
+            values = np.zeros(places.shape, np.float32)
+            _sweep(self._queries(batch), self._tree, upper, places, values)
+            return upper, Scores(np.where(places < 0, NO_LABEL, self.order_[places]), values)
+
+        return batch.once(self, survey)
+
+    def _queries(self, batch: Batch) -> tuple[np.ndarray, ...]:
+        def weigh() -> tuple[np.ndarray, ...]:
+            (terms,) = self.vocabulary_.weigh([(batch.counted, np.arange(len(batch)))], True)
+            return terms.indptr, terms.indices, terms.data
+
+        return batch.once((self, "queries"), weigh)
+
+    @property
+    def _tree(self) -> tuple[np.ndarray, ...]:
+        postings = self.postings_
+        return postings.indptr, postings.indices, postings.data, self.parents_, self.scales_
+
+    def save(self, folder: Path) -> None:
+        save_matrix(folder, [self.postings_])
+        self.vocabulary_.save(folder)
+        save_arrays(folder, **{name: getattr(self, f"{name}_") for name in _ARRAYS})
+
+    def load(self, folder: Path, levels: tuple[Level, ...]) -> Self:
+        self.postings_, self.vocabulary_ = load_matrix(folder), Vocabulary.load(folder)
+        self.order_, self.parents_, self.scales_, self.places_, self.priors_ = (
+            load_array(folder, name) for name in _ARRAYS
+        )
+        return self
+
+
+@njit(cache=True, nogil=True)
+def _own_cosines(queries: tuple, query: int, tree: tuple, found: np.ndarray) -> None:
+    (indptr, terms, values), (bounds, places, weights, _, _) = queries, tree
+    found[:] = 0
+    for entry in range(indptr[query], indptr[query + 1]):
+        for posting in range(bounds[terms[entry]], bounds[terms[entry] + 1]):
+            found[np.uint32(places[posting])] += values[entry] * weights[posting]
+
+
+@njit(cache=True, nogil=True)
+def _sweep(
+    queries: tuple, tree: tuple, upper: np.ndarray, places: np.ndarray, values: np.ndarray
+) -> None:
+    parents, scales, first_subgroup = tree[3], tree[4], upper.shape[1]
+    found, tops = np.empty(len(parents), np.float32), np.arange(len(parents)).astype(np.uint32)
+    for place in range(first_subgroup, len(parents)):
+        tops[place] = tops[parents[place]]
+    for query, above in enumerate(upper):
+        _own_cosines(queries, query, tree, found)
+        least = np.float32(0)
+        for place in range(len(parents)):
+            if parents[place] >= 0:
+                found[place] += np.float32(INHERITED) * found[np.uint32(parents[place])]
+            value = found[place] * scales[place]
+            above[tops[place]] = max(above[tops[place]], value)
+            if value > least and place >= first_subgroup:
+                admit(values[query], places[query], value, place)
+                least = values[query, -1]
+        for place in range(first_subgroup):
+            if parents[place] >= 0:
+                above[parents[place]] = max(above[parents[place]], above[place])
+
+
+@njit(cache=True, nogil=True)
+def _climb(queries: tuple, tree: tuple, places: np.ndarray) -> np.ndarray:
+    parents, scales = tree[3], tree[4]
+    own, found = np.empty(len(parents), np.float32), np.zeros(places.shape, np.float32)
+    for query in range(len(places)):
+        _own_cosines(queries, query, tree, own)
+        for column, place in enumerate(places[query]):
+            weight = scales[place]
+            while place >= 0:
+                found[query, column] += weight * own[place]
+                place, weight = parents[place], weight * np.float32(INHERITED)
+    return found
