@@ -28,6 +28,24 @@ pair_files:
     pairs: ${location:pairs}
   metadata: {kedro-viz: {layer: raw}}
 
+routing_file:
+  type: patent_pipelines.datasets.raw.GivenFilesDataset
+  paths:
+    routing: ${location:routing}
+  metadata: {kedro-viz: {layer: raw}}
+
+input_files:
+  type: patent_pipelines.datasets.raw.GivenFilesDataset
+  paths:
+    input: ${location:input}
+  metadata: {kedro-viz: {layer: raw}}
+
+given_model:
+  type: patent_pipelines.datasets.model.GivenModelDataset
+  filepath: ${location:model}
+  trained: ${location:data_dir}/06_models
+  metadata: {kedro-viz: {layer: models}}
+
 cache:
   type: patent_pipelines.datasets.cache.CacheDataset
   filepath: ${location:data_dir}/cache
@@ -71,6 +89,11 @@ corpus:
 "{pipeline}__{kind}_scorers":
   type: patent_pipelines.datasets.results.ScorersDataset
   filepath: ${location:data_dir}/05_model_input/{pipeline}/{kind}
+  metadata: {kedro-viz: {layer: model_input}}
+
+"{pipeline}__tested_classifier":
+  type: patent_pipelines.datasets.results.TestedClassifierDataset
+  filepath: ${location:data_dir}/05_model_input/{pipeline}/tested
   metadata: {kedro-viz: {layer: model_input}}
 
 "{pipeline}__classifier":

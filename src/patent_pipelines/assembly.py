@@ -1,6 +1,7 @@
 """Make a classifier of trained scorers, by learning from held-out documents how to combine them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from patent_pipelines.classifier import Classifier
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import Split
 from patent_pipelines.features.training import TrainingSet
+from patent_pipelines.model_folder import FORMAT_VERSION
 from patent_pipelines.parallel import run_jobs
 from patent_pipelines.ranking.contributions import contributions
 from patent_pipelines.ranking.cutoffs import CUTOFFS
@@ -16,7 +18,11 @@ from patent_pipelines.ranking.decision import RankingOptions
 from patent_pipelines.ranking.hearing import WHOLE, Examiner, Hearing
 from patent_pipelines.ranking.judge import Judge
 from patent_pipelines.ranking.priors import label_priors
+from patent_pipelines.scheme.lifetimes import withdrawn_labels
 from patent_pipelines.scorers.panel import Panel, TrainedScorers
+from patent_pipelines.sources.reading import LIFETIMES, SCHEMES
+from patent_pipelines.sources.schemes import side_rows
+from patent_pipelines.storage import code_fingerprint, fingerprint
 
 DOCUMENTS_PER_JOB = 400
 
@@ -40,7 +46,28 @@ def assemble(
         "held_out": int((hearing.states == WHOLE).sum()),
         "contributions": contributions(hearing, signals),
     }
-    return Classifier.assemble(features, Panel.joined(kind.final for kind in scorers), judge, facts)
+    return finished(features, corpus, Panel.joined(kind.final for kind in scorers), judge, facts)
+
+
+def finished(
+    features: TrainingSet, corpus: Corpus, panel: Panel, judge: Judge, facts: dict[str, Any]
+) -> Classifier:
+    """Of parts that have learned all the training documents of `features`."""
+    featuriser, scheme = features.both.featuriser, features.both.batch.scheme
+    withdrawn = withdrawn_labels(scheme, side_rows(corpus, SCHEMES), side_rows(corpus, LIFETIMES))
+    manifest = (
+        {"format_version": FORMAT_VERSION, "calibrated": True, "refit": False}
+        | facts
+        | {
+            "system": scheme.system,
+            "edition": scheme.edition,
+            "fields": list(featuriser.analyser.fields),
+            **features.summary,
+            "scorers": panel.describe(),
+        }
+    )
+    manifest["version"] = fingerprint(manifest, code_fingerprint(), int(withdrawn.sum()))[:12]
+    return Classifier(featuriser, panel, judge, manifest, withdrawn, features.seen)
 
 
 def hear(

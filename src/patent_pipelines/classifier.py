@@ -1,7 +1,8 @@
 """Features, scorers, rankers, cut-offs and scheme as one saved whole."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -9,50 +10,64 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from patent_pipelines.corpus.schema import conform, has_text
-from patent_pipelines.errors import InputError, StorageError
+from patent_pipelines.arrays import load_array, save_arrays
+from patent_pipelines.corpus.schema import conform
+from patent_pipelines.errors import InputError, ParameterError
+from patent_pipelines.explanation import Explainer
 from patent_pipelines.features.featuriser import Featuriser
-from patent_pipelines.features.training import TrainingSet
+from patent_pipelines.model_folder import opened, seal
+from patent_pipelines.options import validated
 from patent_pipelines.parallel import run_jobs, spans
+from patent_pipelines.query import Query
 from patent_pipelines.ranking.automatic import REFERRED
 from patent_pipelines.ranking.decision import RankingOptions
 from patent_pipelines.ranking.judge import Judge
+from patent_pipelines.scheme.branches import allowed, heirs
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import Level, levels_to
 from patent_pipelines.scorers.panel import Panel
-from patent_pipelines.scores import Scores
-from patent_pipelines.storage import read_json, settled, stored_fingerprint, write_json, writing
+from patent_pipelines.scores import NO_LABEL, Scores
+from patent_pipelines.storage import settled, writing
 
-FORMAT_VERSION = 3
-FEWEST_RANKS = 5
 DOCUMENTS_PER_JOB = 400
+# Three letters of any script. Naming what they are not compiles far faster than \pL.
+_WORD = r"[^\x00-@\[-`{-\xbf\x{2000}-\x{303f}]{3}"
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """Answers at its deepest `level` and at every level above, up to the subclass."""
+    """Answers at its deepest `level` and at every level above, up to the subclass.
+
+    `withdrawn` marks the labels that it never suggests. `seen` holds its training documents' marks.
+    """
 
     featuriser: Featuriser
     panel: Panel
     judge: Judge
     manifest: dict[str, Any]
+    withdrawn: np.ndarray
+    seen: np.ndarray
+    folder: Path | None = field(default=None, compare=False)
 
-    @classmethod
-    def assemble(
-        cls, features: TrainingSet, panel: Panel, judge: Judge, facts: dict[str, Any]
-    ) -> Self:
-        featuriser = features.both.featuriser
-        manifest = {
-            "format_version": FORMAT_VERSION,
-            "system": featuriser.scheme.system,
-            "edition": featuriser.scheme.edition,
-            "fields": list(featuriser.analyser.fields),
-            **features.summary,
-            "scorers": panel.describe(),
-            **facts,
-        }
-        return cls(featuriser, panel, judge, manifest)
+    @property
+    def scheme(self) -> Scheme:
+        return self.featuriser.scheme
+
+    @property
+    def fingerprint(self) -> str:
+        """The model's version: it changes with the data, the parameters and the code."""
+        return self.manifest["version"]
+
+    @property
+    def language(self) -> str:
+        return self.manifest["language"]
+
+    @property
+    def edition(self) -> str:
+        """As in `IPC 2026.01`, or the system alone if no scheme was given."""
+        return f"{self.scheme.system.upper()} {self.manifest['edition'] or ''}".strip()
 
     @property
     def levels(self) -> tuple[Level, ...]:
@@ -74,12 +89,16 @@ class Classifier:
         read = {f for scorer in self.panel.scorers.values() for f in scorer.reads(chosen)}
         return [field for field in chosen if field in read]
 
-    def predict(self, documents: pd.DataFrame | pa.Table) -> pd.DataFrame:
+    def as_printed(self) -> Self:
+        """Free to suggest withdrawn symbols, to be judged on the codes of old documents."""
+        return replace(self, withdrawn=np.zeros_like(self.withdrawn))
+
+    def predict(self, documents: pd.DataFrame | pa.Table, **options: Any) -> pd.DataFrame:
         """Rank labels for `documents`, whose columns are those of a corpus.
 
         Returns `id, level, rank, symbol, title, probability, selected, unfamiliar`: at each level
-        the first five ranks and all that are selected. Without an `id` column, the index gives the
-        ids. A document without text gets no rows, and a warning names it.
+        the first `top_k` ranks and all that are selected. `options` are those of `Query`. Without
+        an `id` column, the index gives the ids. A warning names any document without text.
         """
         if not isinstance(documents, pd.DataFrame | pa.Table):
             raise InputError("predict takes a table, such as DataFrame({'abstract': [text]}).")
@@ -89,67 +108,116 @@ class Classifier:
             table = table.set_column(0, "id", pa.array(map(str, index), pa.large_string()))
         if table["id"].null_count:
             raise InputError(f"{table['id'].null_count} of the documents have no id.")
-        fields = self.fields
-        usable = has_text(table, fields)
-        if not usable.all():
+        if not (usable := self.can_read(table)).all():
             ids = table["id"].filter(~usable).to_pylist()
-            message = f"{len(ids)} documents have no {' or '.join(fields)}: {', '.join(ids[:5])}"
+            message = (
+                f"{len(ids)} documents have no {' or '.join(self.fields)}: {', '.join(ids[:5])}"
+            )
             if not usable.any():
                 raise InputError(message)
             warnings.warn(f"Not classified, since {message}", stacklevel=2)
-            table = table.filter(usable)
-        batches = (table[span] for span in spans(len(table), DOCUMENTS_PER_JOB))
-        return pa.concat_tables(run_jobs(self.predict_batch, batches)).to_pandas()
+        return self.named(self.suggest(table, validated(Query, options), usable), table).to_pandas()
 
-    def predict_batch(self, documents: pa.Table) -> pa.Table:
-        """`predict` for a batch of a corpus in which every document has text."""
-        batch, candidates = (
-            self.featuriser.transform(documents),
-            self.manifest["ranking"]["candidates"],
+    def can_read(self, documents: pa.Table) -> np.ndarray:
+        """(documents,): which have a word in one of the `fields`."""
+        worded = (pc.match_substring_regex(documents[name], _WORD) for name in self.fields)
+        return np.any([each.fill_null(False).to_numpy() for each in worded], axis=0)
+
+    def suggest(
+        self, documents: pa.Table, query: Query, usable: np.ndarray | None = None
+    ) -> pa.Table:
+        """For the `usable` rows of a corpus table, `predict` with `row` and `label` for `id`."""
+        if query.level and query.level not in self.levels:
+            raise ParameterError(
+                f"This model answers down to the {self.level}, not the {query.level}."
+            )
+        rows = np.arange(len(documents)) if usable is None else np.flatnonzero(usable)
+        job = partial(self._suggest, documents, query, self._heirs_for(query))
+        return pa.concat_tables(
+            run_jobs(job, (rows[s] for s in spans(len(rows), DOCUMENTS_PER_JOB)))
         )
-        evidence = self.panel.consult(batch, self.levels, candidates, self.judge.priors)
-        verdict = self.judge.apply(batch, evidence)
-        levels = [self._rows(verdict.chances[each], verdict.selected[each]) for each in self.levels]
-        rows = pa.concat_tables(levels).sort_by("id")
-        rows = rows.append_column("unfamiliar", pa.array(verdict.unfamiliar).take(rows["id"]))
-        rows = rows.set_column(0, "id", documents["id"].take(rows["id"]))
-        return (
-            rows.append_column("synthetic", pa.repeat(True, len(rows))) if self.synthetic else rows
+
+    def named(self, suggestions: pa.Table, documents: pa.Table) -> pa.Table:
+        """The table of `predict`."""
+        ids = documents["id"].take(suggestions["row"])
+        rows = suggestions.drop_columns(["row", "label"]).add_column(0, "id", ids)
+        marks = {"synthetic": self.synthetic, "uncalibrated": not self.manifest["calibrated"]}
+        for name in filter(marks.get, marks):
+            rows = rows.append_column(name, pa.repeat(True, len(rows)))
+        return rows
+
+    def automatic(
+        self, suggestions: pa.Table, rows: np.ndarray, count: int, precision: float
+    ) -> np.ndarray:
+        """For `count` documents, the place of the deepest suggestion that meets `precision`.
+
+        `rows` numbers each suggestion's document. A document without one gets `REFERRED`.
+        """
+        depths = pc.index_in(suggestions["level"], pa.array(self.levels)).to_numpy()
+        (firsts,) = np.nonzero(
+            (suggestions["rank"].to_numpy() == 1) & ~suggestions["unfamiliar"].to_numpy()
         )
+        places = np.full((depths.max(initial=0) + 1, count), REFERRED)
+        places[depths[firsts], rows[firsts]] = firsts
+        chances = np.append(suggestions["probability"].to_numpy(), np.nan)[places]
+        deepest = self.judge.record.deepest(chances, precision)
+        return np.where(deepest == REFERRED, REFERRED, places[deepest, np.arange(count)])
 
     def decide(self, predictions: pd.DataFrame, precision: float = 0.9) -> pd.DataFrame:
         """For each document of `predictions`, the deepest symbol that meets `precision`.
 
-        Returns `id, automatic, level, symbol, title, probability, unfamiliar`. A document that is
-        not `automatic` is referred to a person, and has no symbol.
+        Returns `id, automatic, level, symbol, title, probability`. A document that is not
+        `automatic` is referred to a person, and has no symbol.
         """
-        firsts = predictions[predictions["rank"] == 1]
-        levels = [level for level in self.levels if (firsts.level == level).any()]
-        rows = np.array([np.flatnonzero(firsts.level == level) for level in levels])
-        deepest = self.judge.record.deepest(firsts.probability.to_numpy()[rows], precision)
-        chosen = firsts.iloc[rows[deepest, np.arange(len(deepest))]].reset_index(drop=True)
-        chosen = chosen.drop(columns=["rank", "selected"])
-        chosen.insert(1, "automatic", (deepest != REFERRED) & ~chosen.unfamiliar)
-        chosen.loc[~chosen.automatic, ["level", "symbol", "title", "probability"]] = None
-        return chosen
-
-    def _rows(self, ranked: Scores, selected: np.ndarray) -> pa.Table:
-        """With row numbers for ids."""
-        shown = np.logical_or.accumulate(selected[:, ::-1], axis=1)[:, ::-1]
-        shown[:, :FEWEST_RANKS] = True
-        document, rank = np.nonzero(shown & ranked.listed)
-        labels = self.featuriser.scheme.labels.take(ranked.labels[document, rank])
-        return pa.table(
-            {
-                "id": document,
-                "level": labels["level"],
-                "rank": rank + 1,
-                "symbol": labels["symbol"],
-                "title": labels["title"],
-                "probability": ranked.values[document, rank],
-                "selected": selected[document, rank],
-            }
+        starts = ((predictions["rank"] == 1) & (predictions.level == "subclass")).to_numpy()
+        table = pa.table(predictions[["level", "rank", "probability", "unfamiliar"]])
+        places = self.automatic(table, starts.cumsum() - 1, int(starts.sum()), precision)
+        chosen = predictions[["level", "symbol", "title", "probability"]].reset_index(drop=True)
+        decided = pd.DataFrame(
+            {"id": predictions.id[starts].array, "automatic": places != REFERRED}
         )
+        return decided.join(chosen.reindex(places).reset_index(drop=True))
+
+    @cached_property
+    def _heirs(self) -> np.ndarray:
+        return heirs(self.scheme, self.withdrawn)
+
+    def _heirs_for(self, query: Query) -> np.ndarray:
+        if not (query.keep or query.exclude):
+            return self._heirs
+        wanted = allowed(self.scheme, query.keep, query.exclude)
+        return np.where(wanted & wanted[self._heirs], self._heirs, NO_LABEL)
+
+    def _suggest(
+        self, documents: pa.Table, query: Query, heirs: np.ndarray, rows: np.ndarray
+    ) -> pa.Table:
+        documents, judge = documents.take(rows), self.judge
+        batch, candidates = (
+            self.featuriser.transform(documents),
+            self.manifest["ranking"]["candidates"],
+        )
+        # No scorer may think of a branch that the user insists on.
+        offered = judge.commonest(self.scheme.of_level(self.level), heirs) if query.keep else ()
+        evidence = self.panel.consult(batch, self.levels, candidates, judge.priors, offered)
+        verdict = judge.apply(batch, evidence, heirs)
+        shown = (
+            _shown(verdict.chances[level], verdict.selected[level], query.top_k)
+            for level in levels_to(query.level or self.level)
+        )
+        found = list(map(np.concatenate, zip(*shown, strict=True)))
+        document, label, rank, chance, selected = (
+            a[np.argsort(found[0], kind="stable")] for a in found
+        )
+        labels = self.scheme.labels.take(label)
+        columns = {"row": rows[document], "label": label, "level": labels["level"], "rank": rank}
+        columns |= {"symbol": labels["symbol"], "title": labels["title"], "probability": chance}
+        columns |= {"selected": selected, "unfamiliar": verdict.unfamiliar[document]}
+        if query.evidence:
+            reasons = Explainer(self.featuriser, self.panel, documents, batch).explain(
+                document, label
+            )
+            columns |= dict(zip(reasons.column_names, reasons.columns, strict=True))
+        return pa.table(columns)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Replace the classifier in `folder`, all at once or not at all."""
@@ -159,28 +227,31 @@ class Classifier:
     def write(self, draft: Path) -> None:
         """Fill a folder that `storage.writing` gave."""
         self.featuriser.save(draft)
-        self.featuriser.scheme.save(draft / "scheme")
+        self.scheme.save(draft / "scheme")
         self.panel.save(draft / "scorers")
         self.judge.save(draft / "ranking")
-        write_json(draft / "manifest.json", self.manifest)
+        save_arrays(draft, withdrawn=self.withdrawn, seen=self.seen)
+        seal(draft, self.manifest)
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Self:
         """Open a saved classifier. No code from `folder` is run."""
-        folder = settled(Path(folder))
-        if not (folder / "manifest.json").exists():
-            raise StorageError(f"{folder} is not a classifier: it has no manifest.json.")
-        if stored_fingerprint(folder) is None:
-            raise StorageError(f"The classifier in {folder} is incomplete or has been changed.")
-        manifest = read_json(folder / "manifest.json")
-        if manifest["format_version"] > FORMAT_VERSION:
-            raise StorageError(f"{folder} has a newer format. Upgrade patent-pipelines to open it.")
-        if manifest["format_version"] < FORMAT_VERSION:
-            raise StorageError(f"{folder} is from before the first release. Train it again.")
-        levels, options = levels_to(manifest["level"]), RankingOptions(**manifest["ranking"])
-        return cls(
-            Featuriser.load(folder, Scheme.load(folder / "scheme")),
-            Panel.load(folder / "scorers", levels),
-            Judge.load(folder / "ranking", levels, options),
-            manifest,
-        )
+        with opened(folder := settled(Path(folder))) as manifest:
+            levels, options = levels_to(manifest["level"]), RankingOptions(**manifest["ranking"])
+            return cls(
+                Featuriser.load(folder, Scheme.load(folder / "scheme")),
+                Panel.load(folder / "scorers", levels),
+                Judge.load(folder / "ranking", levels, options),
+                manifest,
+                load_array(folder, "withdrawn"),
+                load_array(folder, "seen"),
+                folder,
+            )
+
+
+def _shown(ranked: Scores, selected: np.ndarray, top_k: int) -> tuple[np.ndarray, ...]:
+    """The documents, labels, ranks, probabilities and choices of the first and the selected."""
+    shown = np.logical_or.accumulate(selected[:, ::-1], axis=1)[:, ::-1]
+    shown[:, :top_k] = True
+    at = document, rank = np.nonzero(shown & ranked.listed)
+    return document, ranked.labels[at], rank + 1, ranked.values[at].astype(float), selected[at]

@@ -6,7 +6,7 @@ from typing import Any
 
 from patent_pipelines.errors import ParameterError
 
-LOCATIONS = ("source", "extra", "schemes", "pairs", "data_dir")
+LOCATIONS = ("source", "extra", "schemes", "pairs", "routing", "model", "input", "data_dir")
 """The parameters that are paths."""
 DEFAULT_SOURCE, DEFAULT_DATA_DIR = "data/01_raw", "data"
 

@@ -7,13 +7,29 @@ from datetime import date
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from patent_pipelines.errors import ParameterError
 
 
 class Options(BaseModel):
     """Immutable settings that refuse unknown keys."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+Block = TypeVar("Block", bound=Options)
+
+
+def validated(block: type[Block], values: Mapping[str, Any]) -> Block:
+    try:
+        return block.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = ".".join(map(str, fault["loc"]))
+        raise ParameterError(
+            f"The option {name} cannot be {fault['input']!r}. {fault['msg']}."
+        ) from error
 
 
 def _listed(value: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -13,7 +13,8 @@ from patent_pipelines.evaluation.cpc_study import StudyOptions
 from patent_pipelines.features.excerpts import ExtractionOptions
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.locations import LOCATIONS
-from patent_pipelines.options import FirstDay, Joined, Options
+from patent_pipelines.options import Block, FirstDay, Joined, Options
+from patent_pipelines.query import Query
 from patent_pipelines.ranking.decision import RankingOptions
 from patent_pipelines.scheme.symbols import Level, System
 from patent_pipelines.scorers.citations import CitationOptions
@@ -40,12 +41,14 @@ SPARSE, STAGED = "cpc_sparse", "ipc_subgroup"
 """The pipeline without neural stages, and the one whose `STAGES` are pipelines too."""
 STAGES = ("translate", "extract", "lightxml", "ensemble", "evaluation")
 TRAINING = CLASSIFIERS | {"cpc_study": CLASSIFIERS[SPARSE], "ipc_study": CLASSIFIERS[STAGED]}
-BLOCKS: dict[str, type[Options]] = {"ingest": IngestOptions, "download": DownloadOptions}
+BLOCKS: dict[str, type[Options]] = {
+    "ingest": IngestOptions,
+    "download": DownloadOptions,
+    "predict": Query,
+}
 """The top-level blocks that belong to no training pipeline."""
 SHARED = (*LOCATIONS, *BLOCKS)
 """What is the same for every pipeline."""
-
-Block = TypeVar("Block", bound=Options)
 
 
 class Settings(Options):
@@ -54,6 +57,7 @@ class Settings(Options):
     level: Level
     fields: Joined[TextField] = Field(default=("title", "abstract", "claims"), min_length=1)
     test_from: FirstDay | None = None
+    refit: bool = False
     seed: int = Field(default=0, ge=0, lt=1 << 32)
     beside_paper: bool = False
     split: SplitOptions = SplitOptions()

@@ -8,6 +8,7 @@ from patent_pipelines.pipelines.cpc_study.pipeline import cpc_study_pipeline
 from patent_pipelines.pipelines.download.pipeline import download_pipeline
 from patent_pipelines.pipelines.ingest.pipeline import ingest_pipeline, reading_pipeline
 from patent_pipelines.pipelines.ipc_study.pipeline import ipc_study_pipeline
+from patent_pipelines.pipelines.predict.pipeline import predict_pipeline
 from patent_pipelines.sources.merging import OFFICES
 
 
@@ -26,5 +27,6 @@ def register_pipelines() -> dict[str, Pipeline]:
         "ipc_study": ingest + ipc_study_pipeline(),
         "ingest": ingest_pipeline("ingest"),
         **{f"ingest_{each}": ingest_pipeline(f"ingest_{each}", each) for each in OFFICES},
+        "predict": predict_pipeline(),
         "download": download_pipeline(),
     }

@@ -3,7 +3,9 @@
 import sys
 from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 
+from kedro.utils import find_kedro_project
 from packaging.version import Version
 
 from patent_pipelines.config import ProjectConfigLoader
@@ -13,7 +15,11 @@ from patent_pipelines.session import TrackedSession
 CONFIG_LOADER_CLASS = ProjectConfigLoader
 SESSION_CLASS = TrackedSession
 HOOKS = (ReuseHooks(),)
-DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry",)
+# Outside a project, Kedro-Viz's hooks only complain that they have nowhere to write.
+DISABLE_HOOKS_FOR_PLUGINS = (
+    "kedro-telemetry",
+    *["kedro-viz"] * (not find_kedro_project(Path.cwd())),
+)
 
 if sys.argv[1:2] == ["viz"]:
     # Kedro-Viz asks PyPI for its latest version, and has no setting that stops it.

@@ -50,7 +50,9 @@ class Corpus:
     def main_language(self) -> str:
         return next(iter(self.summary["languages"]))
 
-    def batches(self, columns: Sequence[str], rows: np.ndarray, size: int) -> Iterator[pa.Table]:
+    def batches(
+        self, columns: Sequence[str] | None, rows: np.ndarray, size: int
+    ) -> Iterator[pa.Table]:
         """The ascending `rows` in tables of `size`, however they are spread over the shards."""
         held = None
         for table in self.map(lambda table: table, columns, rows):
@@ -86,7 +88,7 @@ class Corpus:
     def map(
         self,
         job: Callable[[pa.Table], Result],
-        columns: Sequence[str],
+        columns: Sequence[str] | None,
         rows: np.ndarray | None = None,
     ) -> Iterator[Result]:
         """Apply `job` to the ascending `rows` (default all) in batches, on all cores, in order."""

@@ -35,10 +35,13 @@ def survey(corpus: Corpus, fields: Sequence[str]) -> pd.DataFrame:
     texts = pd.concat(
         corpus.map(lambda batch: text_marks(batch, fields), TEXT_FIELDS), ignore_index=True
     )
-    family = frame.pop("family")
-    family = family.mask(family.str.lower().isin(_NO_FAMILY))
+    family = known_families(frame.pop("family"))
     kin = _chains([frame.key, family, texts.abstract, texts.fields])
     return frame.assign(size=texts["size"], kin=kin)
+
+
+def known_families(families: pd.Series) -> pd.Series:
+    return families.mask(families.str.lower().isin(_NO_FAMILY))
 
 
 def text_marks(batch: pa.Table, fields: Sequence[str]) -> pd.DataFrame:

@@ -86,11 +86,13 @@ class ScorersDataset(FolderDataset):
 class ClassifierDataset(FolderDataset):
     read = staticmethod(Classifier.load)
 
-    def write(self, data: Classifier) -> Callable[[Path], None]:
-        return data.write
-
     def preview(self) -> JSONPreview:
         return JSONPreview(json.dumps(read_json(self.current() / "manifest.json")))
+
+
+class TestedClassifierDataset(ClassifierDataset):
+    def write(self, data: Classifier) -> Callable[[Path], None]:
+        return data.write
 
 
 class PredictionsDataset(FolderDataset):

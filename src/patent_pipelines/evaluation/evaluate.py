@@ -1,5 +1,7 @@
 """Score a classifier's predictions for the test part."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,9 @@ from patent_pipelines.evaluation.coverage import absences, citation_coverage
 from patent_pipelines.features.featuriser import FACTS
 from patent_pipelines.metrics import reliability
 from patent_pipelines.parallel import run_jobs
+from patent_pipelines.query import Query
 from patent_pipelines.ranking.rankers import GridRanker
+from patent_pipelines.routing import Routing
 from patent_pipelines.scheme.symbols import DEPTHS, Level, path
 from patent_pipelines.translation.documents import Translations
 
@@ -24,8 +28,16 @@ PRECISIONS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98)
 
 def predict_test(classifier: Classifier, corpus: Corpus, split: Split, cache: Cache) -> pa.Table:
     classifier.panel.use(cache)
-    batches = corpus.batches(classifier.featuriser.columns, split.rows("test"), DOCUMENTS_PER_JOB)
-    return pa.concat_tables(run_jobs(classifier.predict_batch, batches))
+    return predictions_for(classifier, corpus, split.rows("test"))
+
+
+def predictions_for(classifier: Classifier, corpus: Corpus, rows: np.ndarray) -> pa.Table:
+    """Withdrawn symbols are among them, since true codes are scored as printed."""
+    printed = classifier.as_printed()
+    batches = corpus.batches(printed.featuriser.columns, rows, DOCUMENTS_PER_JOB)
+    return pa.concat_tables(
+        run_jobs(lambda b: printed.named(printed.suggest(b, Query()), b), batches)
+    )
 
 
 def evaluate(
@@ -34,6 +46,7 @@ def evaluate(
     corpus: Corpus,
     split: Split,
     translations: Translations | None,
+    routing: Sequence[Path],
 ) -> dict[str, Any]:
     """The content of `metrics.json`. Figures are fractions."""
     rows, split = translations.joined(corpus) if translations else (corpus, split)
@@ -61,6 +74,7 @@ def evaluate(
         "confusions": {level: own.confusions() for level, own in answers.items()},
         "automatic": [automatic(classifier, frame, test, precision) for precision in PRECISIONS],
         "unfamiliar": float(frame.groupby("id").unfamiliar.first().mean()),
+        **routed(classifier, frame, test, routing, 0.9),
         "split": {"method": split.method, **split.sizes()},
         "citation_coverage": coverage,
         "absent": absences(
@@ -105,6 +119,27 @@ def automatic(
             for level in classifier.levels
         },
     }
+
+
+def routed(
+    classifier: Classifier,
+    predictions: pd.DataFrame,
+    documents: pa.Table,
+    table: Sequence[Path],
+    precision: float,
+) -> dict[str, Any]:
+    """`routing`, if there is a `table` of teams."""
+    if not table:
+        return {}
+    scheme = classifier.scheme
+    routing = Routing.read(table, scheme, classifier.level)
+    labels = predictions.groupby("level").symbol.transform(
+        lambda s: scheme.numbers(s.name, list(s))
+    )
+    rows = pd.Index(documents["id"].to_pandas()).get_indexer(predictions.id)
+    suggestions = pa.table(predictions.assign(row=rows, label=labels.astype(int)))
+    routes = routing.route(suggestions, len(documents), precision)
+    return {"routing": {"asked": precision} | routing.scored(routes, documents[scheme.system])}
 
 
 def _weights(classifier: Classifier) -> dict[Level, dict[str, float]]:

@@ -1,13 +1,16 @@
 """The features of the training documents, stored for the scorers and the ranker."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from patent_pipelines.arrays import load_array, save_arrays
 from patent_pipelines.corpus.corpus import Corpus
+from patent_pipelines.corpus.marks import MARKED, marks_of
 from patent_pipelines.corpus.split import TRAINING, Split, Target
 from patent_pipelines.features.batch import Examples
 from patent_pipelines.features.counted import CountedCorpus
@@ -38,12 +41,14 @@ class Material(Examples):
 class TrainingSet:
     """The featuriser of `fit` has not seen `tune`. `both` is all the training documents.
 
-    Each of `folds` is all the training documents but those of that fold of the split.
+    Each of `folds` is all the training documents but those of that fold of the split. `seen` holds
+    the marks of `both`.
     """
 
     fit: Material
     folds: list[Material]
     both: Material
+    seen: np.ndarray
     summary: dict[str, Any]
 
     @classmethod
@@ -60,7 +65,7 @@ class TrainingSet:
             )
             for part in (folder / name for name in read_json(folder / "parts.json"))
         )
-        return cls(fit, folds, both, summary)
+        return cls(fit, folds, both, load_array(folder, "seen"), summary)
 
 
 def write_training_set(
@@ -92,10 +97,13 @@ def write_training_set(
             split.documents[["id", "order"]].iloc[rows].to_parquet(part / "documents.parquet")
     if extracts:
         extracts.select({part: rows for part, (rows, _) in parts.items()})
+    marks = np.vstack(list(corpus.map(partial(marks_of, fields=target.fields), MARKED, both)))
+    save_arrays(folder, seen=np.unique(marks[marks > 0]))
     scheme.save(folder / "scheme")
     count_titles(scheme, analyser, corpus.main_language).save(folder / "titles")
     summary = {
         "level": target.level,
+        "language": corpus.main_language,
         "documents": len(both),
         "ngrams": len(featuriser.vocabulary),
         "citable_patents": len(featuriser.cited.keys),
@@ -107,5 +115,4 @@ def write_training_set(
 
 def count_titles(scheme: Scheme, analyser: Analyser, lang: str) -> Counts:
     """All are stemmed as `lang`, the documents' language, so that cognates match too."""
-    titles = pa.table({"lang": pa.repeat(lang, len(scheme)), "abstract": subjects(scheme)})
-    return analyser.model_copy(update={"fields": ("abstract",)}).count(titles)
+    return analyser.count_texts(subjects(scheme), lang)

@@ -10,11 +10,20 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+import yaml
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 
 from patent_pipelines.errors import root_cause
 from patent_pipelines.options import dotted
+
+LOADER = "patent_pipelines.mlflow_model"
+_PATH_COLUMNS = [
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+]
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,21 @@ class Run:
 
     def keep(self, folder: Path, name: str) -> None:
         self.client.log_artifacts(self.id, str(folder), name)
+
+    def register(self, artifact: str, manifest: Mapping[str, Any]) -> None:
+        """Make the classifier that is kept as `artifact` a version of its pipeline's model."""
+        name, flavour = artifact.partition("__")[0], {"loader_module": LOADER, "data": "."}
+        model = {
+            "flavors": {"python_function": flavour},
+            "run_id": self.id,
+            "artifact_path": artifact,
+        }
+        self.client.log_text(self.id, yaml.safe_dump(model), f"{artifact}/MLmodel")
+        if not self.client.search_registered_models(f"name = '{name}'"):
+            self.client.create_registered_model(name)
+        tags = {key: str(manifest[key]) for key in ("version", "level", "edition", "synthetic")}
+        source = f"{self.client.get_run(self.id).info.artifact_uri}/{artifact}"
+        self.client.create_model_version(name, source, self.id, tags)
 
     def log_child(self, name: str, metrics: Mapping[str, float], tags: Mapping[str, Any]) -> None:
         child = self.client.create_run(
@@ -99,7 +123,7 @@ def _open(store: Path, name: str) -> tuple[MlflowClient, str]:
     if found.artifact_location != artifacts:
         # The data folder has moved. MLflow stores absolute paths, and has no call to change them.
         with closing(sqlite3.connect(database)) as connection, connection:
-            for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
+            for table, column in _PATH_COLUMNS:
                 update = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
                 connection.execute(update, (found.artifact_location, artifacts))
     return client, found.experiment_id

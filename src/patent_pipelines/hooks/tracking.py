@@ -3,7 +3,7 @@
 import logging
 import time
 from threading import Event, Thread
-from typing import Any
+from typing import Any, cast
 
 import psutil
 from kedro.framework.hooks import hook_impl
@@ -11,10 +11,13 @@ from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
 
+from patent_pipelines.datasets.folder import FolderDataset
 from patent_pipelines.datasets.results import ClassifierDataset, ReportDataset
 from patent_pipelines.hooks.mlflow_run import Run
 from patent_pipelines.locations import LOCATIONS
+from patent_pipelines.model_folder import MANIFEST
 from patent_pipelines.parameters import owner
+from patent_pipelines.storage import read_json
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +66,7 @@ class TrackingHooks:
         own = {name: dict(parameters[name]) for name in names if name in parameters}
         paths = {name: parameters[name] for name in LOCATIONS}
         self._run.log(params=paths | (own.get(names[0], {}) if len(names) == 1 else own))
-        self._reads_patents = names != ["download"]
+        self._reads_patents = names not in (["download"], ["predict"])
         if not self._reads_patents:
             return
         files = catalog.load("patent_files")
@@ -80,8 +83,9 @@ class TrackingHooks:
         self._made.add(dataset_name)
         logger.info("%s: %.1f s", node.name, self._log_cost(node.name))
         # At once: if a later node fails, the next run reuses this classifier without making it.
-        if isinstance(dataset := self._catalog.get(dataset_name), ClassifierDataset):
+        if type(dataset := self._catalog.get(dataset_name)) is ClassifierDataset:
             self._run.keep(dataset.folder, dataset_name)
+            self._run.register(dataset_name, read_json(dataset.folder / MANIFEST))
 
     @hook_impl
     def on_pipeline_error(self) -> None:
@@ -104,6 +108,11 @@ class TrackingHooks:
             dataset = catalog.get(name)
             if isinstance(dataset, ReportDataset):
                 self._log_report(name, dataset, several=len(pipeline.outputs()) > 1)
+        if "predict__predictions" in pipeline.all_outputs():
+            logger.info(
+                "Predictions are in %s",
+                cast(FolderDataset, catalog.get("predict__predictions")).folder,
+            )
         if synthetic:
             self._run.log(tags={"synthetic": True})
             logger.warning(SYNTHETIC)

@@ -87,6 +87,13 @@ class LabelTree:
         paths = np.vstack(list(run_jobs(lambda s: self._climb(matrix[s], leaves[s]), jobs)))
         return np.where(leaves > 0, np.exp(paths), np.nan)
 
+    def path_weights(self, label: int, features: np.ndarray) -> np.ndarray:
+        """The weights of `features`, summed from the root to `label`. Zeros if it is no leaf."""
+        nodes = list(np.flatnonzero(self.labels == label) + len(self.children) - 1)
+        while nodes and (parent := np.searchsorted(self.children, nodes[-1], "right") - 1) > 0:
+            nodes.append(parent)
+        return self.weights[features][:, np.array(nodes, int) - 1].sum(axis=1)
+
     def _search(self, matrix: csr_array, k: int, beam: int) -> Scores:
         count, first_leaf = matrix.shape[0], len(self.children) - 1
         nodes, paths = np.zeros((count, 1), np.int32), np.zeros((count, 1), np.float32)

@@ -2,7 +2,7 @@
 
 from kedro.pipeline import Node, Pipeline
 
-SHARED = {"corpus", "pair_files", "cache"}
+SHARED = {"corpus", "pair_files", "routing_file", "cache"}
 
 
 def scoped(name: str, steps: list[Node]) -> Pipeline:

@@ -3,25 +3,38 @@
 from typing import Self
 
 import numpy as np
+from scipy.special import expit, logit
 
 from patent_pipelines.errors import ParameterError
 from patent_pipelines.ranking.base import Learned
+from patent_pipelines.ranking.logistic import fit_by_group
 
 REFERRED = -1
+CONFIDENT = 0.5
 
 
 class TrackRecord(Learned):
     """The first suggestions for held-out documents, as (levels, documents), subclass first."""
 
     def fit(self, chances: np.ndarray, right: np.ndarray) -> Self:
-        """A document that cannot be judged at a level has a chance of NaN there."""
-        self.chances_, self.right_ = chances, right
+        """A document that cannot be judged at a level has a chance of NaN there.
+
+        `right_` is a curve through the confident answers: raw ones would give erratic thresholds.
+        """
+        levels, rows = np.nonzero(chances >= CONFIDENT)
+        odds = logit(np.nan_to_num(chances).clip(1e-4, 1 - 1e-4))
+        ones = np.ones(len(rows))
+        slopes, shifts = fit_by_group(
+            odds[levels, rows, None], right[levels, rows], ones, levels, len(odds)
+        ).T
+        curves = expit(odds * slopes[:, None] + shifts[:, None])
+        self.chances_, self.right_ = chances, np.where(chances >= CONFIDENT, curves, chances)
         return self
 
     def thresholds(self, precision: float, levels: int) -> np.ndarray:
         """For the first `levels`, the least probability of an automatic answer; infinity if none.
 
-        Each level's answers must reach `precision` by themselves, with a standard error to spare,
+        Each level's answers must reach `precision` alone, with half a standard error to spare,
         among the documents that deeper levels left. No single answer may be more than twice as
         likely to be wrong as was asked, which bounds the harm of an unusual batch.
         """
@@ -32,7 +45,7 @@ class TrackRecord(Learned):
             rows = np.flatnonzero(left & (self.chances_[level] >= 2 * precision - 1))
             rows = rows[np.argsort(-self.chances_[level, rows], kind="stable")]
             counts = np.arange(1, len(rows) + 1)
-            needed = precision + np.sqrt(precision * (1 - precision) / counts)
+            needed = precision + np.sqrt(precision * (1 - precision) / counts) / 2
             (enough,) = np.nonzero(np.cumsum(self.right_[level, rows]) / counts >= needed)
             if len(enough):
                 found[level] = self.chances_[level, rows[enough[-1]]]

@@ -15,11 +15,14 @@ from patent_pipelines.ranking.automatic import TrackRecord
 from patent_pipelines.ranking.cutoffs import CUTOFFS, Cutoff
 from patent_pipelines.ranking.decision import Decision, RankingOptions
 from patent_pipelines.ranking.hearing import FOREIGN, WHOLE, Hearing
+from patent_pipelines.ranking.narrowing import narrowed
 from patent_pipelines.ranking.novelty import Novelty
 from patent_pipelines.ranking.priors import label_priors
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import Level
-from patent_pipelines.scores import Evidence, Scores, look_up
+from patent_pipelines.scores import NO_LABEL, Evidence, Scores, look_up
+
+OFFERED = 60
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,12 @@ class Judge:
         record = TrackRecord().fit(np.array(firsts), np.array(right))
         return cls(decisions, label_priors(examples), novelty, record)
 
-    def apply(self, batch: Batch, evidence: Mapping[Level, Evidence]) -> Verdict:
+    def apply(self, batch: Batch, evidence: Mapping[Level, Evidence], heirs: np.ndarray) -> Verdict:
+        """`heirs` says for each label which is to be answered in its place, if any."""
         decisions = self.decisions
         ranked = {level: decisions[level].ranker.rank(evidence[level]) for level in decisions}
         own = {level: decisions[level].calibration.apply(ranked[level]) for level in decisions}
+        own = {level: narrowed(each, heirs) for level, each in own.items()}
         unfamiliar, trust = self.novelty.judge(_traits(evidence))
         chances = {
             level: Scores(each.labels, each.values * trust[:, None])
@@ -76,6 +81,11 @@ class Judge:
             for level, each in chances.items()
         }
         return Verdict(chances, selected, unfamiliar)
+
+    def commonest(self, labels: np.ndarray, heirs: np.ndarray) -> list[int]:
+        """Of the `labels` that have an heir."""
+        labels = labels[heirs[labels] != NO_LABEL]
+        return labels[np.argsort(-self.priors[labels, 0], kind="stable")[:OFFERED]].tolist()
 
     def save(self, folder: Path) -> None:
         for level, decision in self.decisions.items():

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from patent_pipelines.scheme.published import described_subclasses, is_whole, tree_rows
-from patent_pipelines.scheme.symbols import System
+from patent_pipelines.scheme.scheme import Scheme
+from patent_pipelines.scheme.symbols import DEPTHS, System
 
 INVENTORY = pa.schema({"symbol": pa.string(), "created": pa.date32(), "expired": pa.date32()})
 """WIPO's inventory of IPC symbols. `expired` is null for a symbol in force."""
@@ -50,3 +52,13 @@ def _absent(symbols: set[str], tree: pa.Table) -> set[str]:
         return symbol.endswith("/00") or all_subgroups or symbol[:4] in with_subgroups
 
     return set(filter(is_absent, symbols - listed))
+
+
+def withdrawn_labels(
+    scheme: Scheme, rows: pa.Table | None, lifetimes: pa.Table | None
+) -> np.ndarray:
+    """(labels,): which of the scheme's subclasses, groups and subgroups are `retired`."""
+    symbols = scheme.labels["symbol"]
+    asked = symbols.filter(scheme.depths >= DEPTHS.index("subclass")).to_pylist()
+    gone = retired(asked, rows, lifetimes, scheme.system)
+    return pc.is_in(symbols, pa.array(gone, pa.string())).to_numpy()

@@ -63,7 +63,7 @@ class Scheme:
         """(documents, labels): 1 for each of `codes` and for its label at every level above."""
         flat = pc.list_flatten(codes)
         symbols = pc.unique(flat)
-        numbers = np.array([self._rows[_deepest(s)] for s in symbols.to_pylist()], np.int32)
+        numbers = self.deepest(symbols.to_pylist())
         labels = self.ancestors[numbers[pc.index_in(flat, symbols).to_numpy()]]
         lengths = pc.list_value_length(codes).fill_null(0).to_numpy()
         documents = np.repeat(np.arange(len(codes), dtype=np.int32), lengths)
@@ -110,7 +110,14 @@ class Scheme:
         return csr_array((weights, (rows, columns)), shape=(len(self), len(self)))
 
     def of_level(self, level: str) -> np.ndarray:
-        return np.flatnonzero(self.depths == DEPTHS.index(level)).astype(np.int32)
+        return self._by_level[level]
+
+    @cached_property
+    def _by_level(self) -> dict[str, np.ndarray]:
+        return {
+            level: np.flatnonzero(self.depths == n).astype(np.int32)
+            for n, level in enumerate(DEPTHS)
+        }
 
     def above(self, level: str, labels: np.ndarray) -> np.ndarray:
         """The label one level up from each of `labels`, which are of `level` or padding."""
@@ -136,6 +143,26 @@ class Scheme:
         groups = self.above("subgroup", subgroups)
         bounds = np.bincount(groups + 1, minlength=len(self) + 1).cumsum()
         return subgroups[np.argsort(groups, kind="stable")], bounds
+
+    def above_all(self, label: int) -> list[int]:
+        """Every ancestor, from the section down, but not the group that a /00 subgroup repeats."""
+        parents, symbols, found = self.labels["parent"], self.labels["symbol"], [label]
+        while (parent := parents[found[-1]].as_py()) != NO_LABEL:
+            found.append(parent)
+        return [each for each in found[:0:-1] if symbols[each] != symbols[label]]
+
+    def among(self, other: Self) -> np.ndarray:
+        """(labels,): whose symbols `other` has."""
+        return pc.is_in(self.labels["symbol"], other.labels["symbol"]).to_numpy()
+
+    def titled_as(self, other: Self) -> Self:
+        """With the titles that `other` has."""
+        places = pc.index_in(self.labels["symbol"], other.labels["symbol"])
+        titles = pc.coalesce(other.labels["title"].take(places), self.labels["title"])
+        return replace(self, labels=self.labels.set_column(3, "title", titles))
+
+    def deepest(self, symbols: list[str]) -> np.ndarray:
+        return np.array([self._rows[_deepest(symbol)] for symbol in symbols], np.int32)
 
     def matches(self, pattern: str) -> np.ndarray:
         """(labels,): whose symbols the regular expression finds."""

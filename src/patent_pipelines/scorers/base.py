@@ -12,6 +12,7 @@ from patent_pipelines.features.batch import Batch
 from patent_pipelines.features.training import Material
 from patent_pipelines.scheme.symbols import Level
 from patent_pipelines.scores import Scores
+from patent_pipelines.text.tfidf import Vocabulary
 
 
 class Scorer(ABC):
@@ -36,7 +37,7 @@ class Scorer(ABC):
 
     def refitted(self, examples: Material) -> Self:
         """The scorer for the classifier, once this one has been judged. `examples` are more."""
-        return type(self)(self.options, self.seed, self.workspace).fit(examples)
+        return self.extended(examples)
 
     def without_fold(self, examples: Material) -> Self | None:
         """A scorer that knows `examples` alone, though this one knows more. None if impossible."""
@@ -51,6 +52,20 @@ class Scorer(ABC):
 
     def familiarity(self, batch: Batch) -> list[np.ndarray]:
         """Any signs, each (documents,), that rise as a document is more like the training data."""
+        return []
+
+    def extended(self, examples: Material) -> Self:
+        """What a stored scorer becomes with more `examples`, in a scheme that may have grown."""
+        return type(self)(self.options, self.seed, self.workspace).fit(examples)
+
+    def weights_of(
+        self, batch: Batch, row: int, label: int, keys: np.ndarray, vocabulary: Vocabulary
+    ) -> np.ndarray:
+        """What each n-gram of `keys` adds to the document's score for `label`, if it can tell."""
+        return np.zeros(len(keys))
+
+    def similar(self, batch: Batch, row: int, label: int) -> list[str]:
+        """The ids of the document's nearest training patents that have `label`, if it keeps any."""
         return []
 
     def describe(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from patent_pipelines.arrays import load_array, load_matrix, save_arrays, save_matrix
 from patent_pipelines.features.batch import Batch, Examples
+from patent_pipelines.features.training import Material
 from patent_pipelines.lightxml.options import default_encoder
 from patent_pipelines.linear.matching import Matching
 from patent_pipelines.linear.neighbours import Neighbours
@@ -63,6 +64,10 @@ class EncoderScorer(MatchingScorer):
         vars(fitted).pop("_vectors", None)
         fitted.match(self._matchings, vectors, examples)
         return fitted
+
+    def extended(self, examples: Material) -> Self:
+        options = self.options.model_copy(update={"model": self.model_})
+        return type(self)(options, self.seed, self.workspace).fit(examples)
 
     def embed(self, batch: Batch) -> np.ndarray:
         return unit(self._plain(batch) - self.mean_)

@@ -21,15 +21,13 @@ from patent_pipelines.storage import read_json, write_json
 
 
 class LightXMLScorer(Scorer):
-    """torch is imported only by `fit` and `load`."""
+    """torch is imported only to train and to load."""
 
     kind = "lightxml"
     options: LightXMLOptions
 
     def fit(self, examples: Examples) -> Self:
-        from patent_pipelines.lightxml.school import School
-
-        self._school = School(self.options, self.seed, self.workspace)
+        self._school = self._open_school(self.options)
         taught = (self._school.teach(examples, view) for view in examples.batch.excerpts.views)
         self.committees_, self.fine_tuned_ = list(filter(None, taught)), self._school.fine_tunes
         if not self.committees_:
@@ -45,6 +43,19 @@ class LightXMLScorer(Scorer):
             self._school.refit(each, examples, examples.name) for each in self.committees_
         ]
         return final
+
+    def extended(self, examples: Material) -> Self:
+        """The encoders stay, and new heads learn."""
+        self._school = self._open_school(
+            self.options.model_copy(update={"fine_tune": self.fine_tuned_})
+        )
+        self.committees_ = self._committees()
+        return self.refitted(examples)
+
+    def _open_school(self, options: LightXMLOptions) -> Any:
+        from patent_pipelines.lightxml.school import School
+
+        return School(options, self.seed, self.workspace)
 
     def without_fold(self, examples: Material) -> Self | None:
         """A fine-tuned encoder has seen the fold, and a rare field may be too rare without it."""

@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 from scipy.sparse import csr_array
 
 from patent_pipelines.arrays import load_matrix, save_matrix
-from patent_pipelines.features.batch import Batch, Examples
+from patent_pipelines.features.batch import Batch
+from patent_pipelines.features.training import Material
 from patent_pipelines.linear.neighbours import Neighbours, weightiest
 from patent_pipelines.options import Options
 from patent_pipelines.scheme.symbols import Level
@@ -47,9 +49,9 @@ class NeighbourScorer(Scorer):
     kind = "neighbours"
     options: NeighbourOptions
 
-    def fit(self, examples: Examples) -> Self:
+    def fit(self, examples: Material) -> Self:
         self.terms_, self.labels_ = weightiest(examples.batch.ngrams), examples.labels
-        self.postings_ = self.terms_.T.tocsr()
+        self.postings_, self.ids_ = self.terms_.T.tocsr(), examples.documents[["id"]]
         return self
 
     def top(self, batch: Batch, level: Level, k: int) -> Scores:
@@ -61,6 +63,13 @@ class NeighbourScorer(Scorer):
     def familiarity(self, batch: Batch) -> list[np.ndarray]:
         return [np.log(self._poll(batch).neighbours.closeness() + 0.01)]
 
+    def similar(self, batch: Batch, row: int, label: int) -> list[str]:
+        found = self._poll(batch).neighbours
+        rows = found.rows[row, np.argsort(-found.cosines[row], kind="stable")]
+        rows = rows[rows >= 0]
+        having = look_up(self.labels_[rows], np.full((len(rows), 1), label))[:, 0] > 0
+        return list(dict.fromkeys(self.ids_.id.iloc[rows[having]]))
+
     def _poll(self, batch: Batch) -> Poll:
         def poll() -> Poll:
             count = self.options.count
@@ -70,10 +79,13 @@ class NeighbourScorer(Scorer):
         return batch.once(self, poll)
 
     def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
+        self.ids_.to_parquet(folder / "ids.parquet", index=False)
         for name in _MATRICES:
             save_matrix(folder / name, [getattr(self, f"{name}_")])
 
     def load(self, folder: Path, levels: tuple[Level, ...]) -> Self:
+        self.ids_ = pd.read_parquet(folder / "ids.parquet")
         self.terms_, self.postings_, self.labels_ = (
             load_matrix(folder / name) for name in _MATRICES
         )

@@ -69,16 +69,25 @@ class Panel:
         return Evidence(candidates, np.array(list(signals.values()), np.float32), tuple(signals))
 
     def consult(
-        self, batch: Batch, levels: Sequence[Level], k: int, priors: np.ndarray
+        self,
+        batch: Batch,
+        levels: Sequence[Level],
+        k: int,
+        priors: np.ndarray,
+        offered: Sequence[int] = (),
     ) -> dict[Level, Evidence]:
-        """Each level's candidates include the parents of those of the level below."""
+        """Each level's candidates include the parents of those of the level below.
+
+        The labels `offered` are candidates at the deepest level for every document.
+        """
         scheme, found = batch.scheme, {}
-        parents: list[Scores] = []
+        above = np.tile(np.array(offered, np.int32), (len(batch), 1))
         for level in reversed(levels):
             wanted = k if level == levels[-1] else max(k // 2, FEWEST_CANDIDATES)
-            found[level] = self.rate(batch, level, self.propose(batch, level, wanted), *parents)
+            found[level] = self.rate(
+                batch, level, self.propose(batch, level, wanted), Scores(above, above)
+            )
             above = scheme.above(level, found[level].labels)
-            parents = [Scores(above, above)]
         return in_context(
             {level: found[level] for level in levels}, self.traits(batch), priors, scheme
         )

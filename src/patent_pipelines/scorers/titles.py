@@ -13,10 +13,12 @@ from patent_pipelines.features.batch import Batch
 from patent_pipelines.features.training import Material
 from patent_pipelines.linear.best import admit
 from patent_pipelines.options import Options
+from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import DEPTHS, Level
 from patent_pipelines.scheme.titles import INHERITED
 from patent_pipelines.scorers.base import Scorer
-from patent_pipelines.scores import NO_LABEL, Scores
+from patent_pipelines.scores import NO_LABEL, Scores, look_up
+from patent_pipelines.text.ngrams import Counts
 from patent_pipelines.text.tfidf import Vocabulary
 
 _SUBCLASS, _SUBGROUP = DEPTHS.index("subclass"), DEPTHS.index("subgroup")
@@ -42,21 +44,23 @@ class TitleScorer(Scorer):
         return len(examples.titles.keys) > 0
 
     def fit(self, examples: Material) -> Self:
-        scheme, lineage = (
-            examples.batch.scheme,
-            examples.batch.scheme.lineage(INHERITED, "subclass"),
-        )
+        return self.index(examples.batch.scheme, examples.titles).refitted(examples)
+
+    def index(self, scheme: Scheme, titles: Counts) -> Self:
+        """All that it needs in order to score."""
+        lineage = scheme.lineage(INHERITED, "subclass")
         order = np.lexsort((np.diff(lineage.indptr), scheme.depths)).astype(np.int32)
         self.order_, self.places_ = order, np.argsort(order).astype(np.int32)
         parents = self.places_[scheme.labels["parent"].to_numpy()]
         self.parents_ = np.where(scheme.depths > _SUBCLASS, parents, -1)[order].astype(np.int32)
-        self.vocabulary_ = Vocabulary.fit([(examples.titles, order)], 1)
-        (terms,) = self.vocabulary_.weigh([(examples.titles, order)], sublinear=True)
+        self.vocabulary_ = Vocabulary.fit([(titles, order)], 1)
+        (terms,) = self.vocabulary_.weigh([(titles, order)], sublinear=True)
         self.postings_ = terms.T.tocsr()
         # The length of the summed vector, were no two titles of a path to share a term.
-        squares = lineage.power(2) @ (np.diff(examples.titles.bounds) > 0)
+        squares = lineage.power(2) @ (np.diff(titles.bounds) > 0)
         self.scales_ = 1 / np.sqrt(np.maximum(squares, 1), dtype=np.float32)[order]
-        return self.refitted(examples)
+        self.priors_ = np.zeros(len(scheme.of_level("subclass")))
+        return self
 
     def refitted(self, examples: Material) -> Self:
         counts = examples.labels.sum(axis=0)[examples.batch.scheme.of_level("subclass")] + 0.1
@@ -85,6 +89,19 @@ class TitleScorer(Scorer):
         found = self._survey(batch)[0][:, self.places_[batch.scheme.of_level("subclass")]]
         relative = found / np.maximum(found.max(axis=1, keepdims=True), 1e-9)
         return [softmax(8 * relative, axis=1) @ self.priors_]
+
+    def weights_of(
+        self, batch: Batch, row: int, label: int, keys: np.ndarray, vocabulary: Vocabulary
+    ) -> np.ndarray:
+        places, columns = self.vocabulary_.columns(keys)
+        path, found = [self.places_[label]], np.zeros(len(keys))
+        while (parent := self.parents_[path[-1]]) >= 0:
+            path.append(parent)
+        weights = look_up(self.postings_[columns], np.tile(path, (len(columns), 1)))
+        found[places] = self.vocabulary_.idf[columns] * (
+            weights @ INHERITED ** np.arange(len(path))
+        )
+        return found
 
     def _survey(self, batch: Batch) -> tuple[np.ndarray, Scores]:
         """The scores of all the places above subgroups, and the best subgroups."""

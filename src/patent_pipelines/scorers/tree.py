@@ -9,9 +9,10 @@ from pydantic import Field
 from patent_pipelines.arrays import load_array, load_matrix, save_arrays, save_matrix
 from patent_pipelines.features.batch import Batch, Examples
 from patent_pipelines.linear.tree import LabelTree, TreeOptions
-from patent_pipelines.scheme.symbols import Level
+from patent_pipelines.scheme.symbols import LEVELS, Level
 from patent_pipelines.scorers.base import Scorer
-from patent_pipelines.scores import Scores
+from patent_pipelines.scores import Scores, look_up
+from patent_pipelines.text.tfidf import Vocabulary
 
 
 class TreeScorerOptions(TreeOptions):
@@ -38,6 +39,15 @@ class TreeScorer(Scorer):
 
     def score(self, batch: Batch, level: Level, candidates: np.ndarray) -> dict[str, np.ndarray]:
         return {"tree": self.trees_[level].score(batch.ngrams, candidates)}
+
+    def weights_of(
+        self, batch: Batch, row: int, label: int, keys: np.ndarray, vocabulary: Vocabulary
+    ) -> np.ndarray:
+        places, columns = vocabulary.columns(keys)
+        tree, found = self.trees_[LEVELS[batch.scheme.depths[label] - 2]], np.zeros(len(keys))
+        values = look_up(batch.ngrams[row : row + 1], columns[None])[0]
+        found[places] = values * tree.path_weights(label, columns)
+        return found
 
     def save(self, folder: Path) -> None:
         for level, tree in self.trees_.items():

@@ -51,7 +51,7 @@ def read_file(path: Path, options: ReadingOptions, scratch: Path) -> Iterator[Re
             if suffix in _COMPANIONS.split():
                 yield passed
                 continue
-            form = next((form for form in FORMATS if form.recognises(member)), None)
+            form = format_of(member)
             began = False
             try:
                 if form is None:
@@ -73,6 +73,10 @@ def read_file(path: Path, options: ReadingOptions, scratch: Path) -> Iterator[Re
     except DAMAGE as error:
         advice = "" if getattr(error, "errno", None) else " It is damaged: download it again."
         raise InputError(f"Cannot read {path} ({error}).{advice}") from error
+
+
+def format_of(member: Member) -> Format | None:
+    return next((form for form in FORMATS if form.recognises(member)), None)
 
 
 def _within(place: str, text: str) -> str:

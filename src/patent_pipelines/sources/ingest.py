@@ -166,9 +166,7 @@ def _log(summary: dict[str, Any], rejects: pa.Table) -> None:
         logger.warning("These columns are not used: %s.", ", ".join(summary["unused_columns"]))
     if len(rejects):
         first = ", ".join(rejects[:1].to_pylist()[0].values())
-        logger.warning(
-            "Rejected %d documents, listed in %s. First: %s", len(rejects), REJECTS, first
-        )
+        logger.warning("Rejected %d documents. The first: %s", len(rejects), first)
     if count := summary["invalid_codes"]:
         examples = ", ".join(map(repr, list(summary["invalid_examples"])[:3]))
         logger.warning("Left out %d codes that are no symbols, such as %s.", count, examples)

@@ -18,7 +18,9 @@ from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.identifiers import parse, publication_keys
 from patent_pipelines.corpus.schema import SCHEMA, TEXT_FIELDS
 from patent_pipelines.errors import InputError
+from patent_pipelines.scheme.symbols import SYSTEMS
 from patent_pipelines.sources.parsed import Parsed
+from patent_pipelines.sources.tables.corrections import ORIGIN as REVIEWED
 
 OFFICES = {
     "uspto": ("uspto", "patentsview", "hupd"),
@@ -62,18 +64,27 @@ class Merge:
         )
         repeated = _ranked(index[index.key.duplicated(keep=False)])
         _refuse_clashes(rows, repeated, [each.summary["paths"] for each in parsed])
-        # `extra` never changes or doubles a document of the source.
+        # `extra` never doubles a document of the source, and changes only reviewed codes.
         repeated["kept"] = ~repeated.duplicated("record")
         index.loc[repeated.index, "kept"] = repeated.kept
+        kept, reviews = repeated[repeated.kept], repeated[repeated.origin == REVIEWED]
         repeated = repeated[repeated.extra == repeated.groupby("record").extra.transform("min")]
         loans = {}
         for name in ("id", *TEXT_FIELDS, *SHARED):
             has = filled[repeated.index, SCHEMA.names.index(name)]
             lenders = repeated[repeated.kind.ne("") if name == "id" else has]
             if name == "family":  # An office's own family is only one application.
-                own = fetch(rows, name, lenders.index).to_pandas().str.contains(" application ")
-                lenders = lenders.iloc[np.argsort(own.to_numpy(), kind="stable")]
-            loans[name] = _loans(repeated[repeated.kept], lenders, name)
+                narrow = fetch(rows, name, lenders.index).to_pandas().str.contains(" application ")
+                lenders = lenders.iloc[np.argsort(narrow.to_numpy(), kind="stable")]
+            loans[name] = _loans(kept, lenders, name)
+            if name in SYSTEMS and len(
+                own := reviews[filled[reviews.index, SCHEMA.names.index(name)]]
+            ):
+                corrected = kept.publication.isin(own.publication)
+                fixes = _loans(kept[corrected].assign(extra=True), own.assign(extra=True), name)
+                loans[name] = pd.concat(
+                    [loans[name][~loans[name].row.isin(kept.index[corrected])], fixes]
+                )
         return cls(rows, index, filled, loans)
 
     def lent(self, name: str, span: range) -> tuple[np.ndarray, pa.Array]:

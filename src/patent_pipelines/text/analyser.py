@@ -36,6 +36,13 @@ class Analyser(Options):
     def columns(self) -> list[str]:
         return ["lang", *self.fields]
 
+    def count_texts(self, texts: pa.Array, lang: str) -> Counts:
+        """Each of `texts` as a document of its own."""
+        documents = pa.table(
+            {"lang": pa.repeat(pa.scalar(lang, pa.string()), len(texts)), "text": texts}
+        )
+        return self.model_copy(update={"fields": ("text",)}).count(documents)
+
     def count(self, documents: pa.Table) -> Counts:
         options = self.options
         weights = {field: options.title_weight if field == "title" else 1 for field in self.fields}

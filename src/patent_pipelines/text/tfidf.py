@@ -43,6 +43,12 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.keys)
 
+    def columns(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The places among `keys` of those that it knows, and their columns."""
+        columns = np.searchsorted(self.keys, keys).clip(max=len(self) - 1)
+        (places,) = np.nonzero(self.keys[columns] == keys)
+        return places, columns[places]
+
     def save(self, folder: Path) -> None:
         save_arrays(folder, keys=self.keys, idf=self.idf)
 

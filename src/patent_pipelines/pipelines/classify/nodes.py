@@ -14,8 +14,10 @@ from patent_pipelines.evaluation.report import Report
 from patent_pipelines.features.excerpts import Excerpter, ExtractionOptions
 from patent_pipelines.features.extracts import Extracts
 from patent_pipelines.features.training import TrainingSet, write_training_set
+from patent_pipelines.release import release
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scorers.panel import KINDS, TrainedScorers
+from patent_pipelines.sources.files import GivenFiles
 from patent_pipelines.text.analyser import NgramOptions
 from patent_pipelines.translation.documents import Translations
 
@@ -52,11 +54,26 @@ def scorer_training(kind: str) -> Callable[..., Callable[[Path], None]]:
     return train
 
 
+def save(
+    tested: Classifier,
+    corpus: Corpus,
+    split: Split,
+    refit: bool,
+    cache: Cache,
+    translations: Translations | None = None,
+) -> Callable[[Path], None]:
+    corpus, split = translations.joined(corpus) if translations else (corpus, split)
+    return partial(release, tested, corpus, split, refit, cache)
+
+
 def report(
     predictions: pa.Table,
     classifier: Classifier,
     corpus: Corpus,
     split: Split,
+    routing: GivenFiles,
     translations: Translations | None = None,
 ) -> Report:
-    return Report.of_classifier(evaluate(predictions, classifier, corpus, split, translations))
+    return Report.of_classifier(
+        evaluate(predictions, classifier, corpus, split, translations, routing.paths)
+    )

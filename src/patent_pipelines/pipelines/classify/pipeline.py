@@ -30,15 +30,17 @@ def classification_pipeline(name: str, neural: bool) -> Pipeline:
     ]
     ranking = ["features", "corpus", "split", "params:ranking", "params:seed", "cache"]
     ranking += [node.outputs[0] for node in scorers]
-    tested = ["classifier", "corpus", "split"]
-    judged = ["predictions", *tested, *translations]
+    tested = ["tested_classifier", "corpus", "split"]
+    judged = ["predictions", *tested, "routing_file", *translations]
+    released = [*tested, "params:refit", "cache", *translations]
     first, second = ("translate", "lightxml") if neural else ("features", "features")
     steps = [
         *(node.tag(first) for node in preparation(neural)),
         *[Node(nodes.extract, extraction, "extracts", name="extract", tags="extract")] * neural,
         Node(nodes.featurise, features, "features", name="featurise", tags=second),
         *scorers,
-        Node(assemble, ranking, "classifier", name="learn_ranking", tags="ensemble"),
+        Node(assemble, ranking, "tested_classifier", name="learn_ranking", tags="ensemble"),
+        Node(nodes.save, released, "classifier", name="save_classifier", tags="ensemble"),
         Node(
             predict_test, [*tested, "cache"], "predictions", name="predict_test", tags="evaluation"
         ),

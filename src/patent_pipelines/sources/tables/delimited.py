@@ -14,6 +14,7 @@ from patent_pipelines.sources.tables.sheet import (
     BATCH_ROWS,
     HEADER_WITHIN,
     Batch,
+    Cells,
     Score,
     Sheet,
     find_header,
@@ -64,7 +65,10 @@ def _batches(
     after_gap = False
     for chunk in batched(records, _size, BATCH_BYTES):
         rows, numbers, broken, notes = [], [], [], 0
+        strays: dict[int, Cells] = {}
         for number, cells in chunk:
+            if cells or named == 1:  # In a table of one column, an empty line is an empty cell.
+                strays[number] = cells or [""]
             if is_blank(cells):
                 after_gap = True
             elif len(cells) == 1 < named and (after_gap or cells[0].startswith(("#", "```"))):
@@ -74,8 +78,9 @@ def _batches(
             elif cells != header:
                 rows.append((cells + [""] * (width - len(cells)))[:width])
                 numbers.append(number)
+                del strays[number]
                 after_gap = False
-        yield Batch(table_of(header, rows), numbers, broken, notes)
+        yield Batch(table_of(header, rows), numbers, broken, notes, strays)
 
 
 def _size(record: tuple[int, list[str]]) -> int:

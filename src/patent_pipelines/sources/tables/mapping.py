@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -33,7 +34,8 @@ class Mapped:
 class Mapping:
     """What the columns of one sheet mean. `places` gives the sources of each column it has."""
 
-    def __init__(self, sheet: Sheet, options: ReadingOptions) -> None:
+    def __init__(self, sheet: Sheet, options: ReadingOptions, only: Collection[str] = ()) -> None:
+        """With `only`, the corpus's other columns are neither read nor judged."""
         self.sheet, self._asked_order = sheet, options.date_order
         names = Names(options.columns)
         self._keys = list(map(key, sheet.header))
@@ -41,6 +43,9 @@ class Mapping:
         self.places = names.find(sheet.header)
         mapped = names.mapped(sheet.header)
         self._special = {c: read for c, read in self.export.columns.items() if c not in mapped}
+        for name in {*SCHEMA.names, "year"} - set(only) if only else ():
+            self.places.pop(name, None)
+            self._special.pop(name, None)
         if "date" in self.places:  # Other dates are of other events.
             self.places["date"] = self.places["date"][:1]
 

@@ -13,6 +13,7 @@ from patent_pipelines.parallel import run_jobs
 from patent_pipelines.sources.members import Member
 from patent_pipelines.sources.options import ReadingOptions
 from patent_pipelines.sources.reading import FACTS, PAIR_SCHEMA, PAIRS, Format, Reading
+from patent_pipelines.sources.tables.corrections import corrected, is_for_review
 from patent_pipelines.sources.tables.hupd import is_hupd, read_hupd
 from patent_pipelines.sources.tables.loader import is_table, sheets
 from patent_pipelines.sources.tables.mapping import Mapping
@@ -69,17 +70,21 @@ def _reading(mapping: Mapping, batch: Batch, faults: dict[int, str]) -> Reading:
 
 def _patents(mapping: Mapping, batch: Batch) -> Reading:
     mapped = mapping.apply(batch)
-    rows = mapped.documents
+    rows, wanted = mapped.documents, np.ones(len(batch.cells), bool)
+    if is_for_review(mapping.sheet):
+        rows, wanted = corrected(batch, rows, mapped.invalid)
     worded, named = has_text(rows, TEXT_FIELDS), has_text(rows, ["id"])
     telling = worded | has_text(rows, [*LISTS, "date", "family"])
     faults = dict.fromkeys(map(int, np.flatnonzero(telling & ~named)), "no id") | mapped.faults
-    sound = named & ~np.isin(np.arange(len(rows)), list(faults))
+    faults = {row: fault for row, fault in faults.items() if wanted[row]}
+    sound = wanted & named & ~np.isin(np.arange(len(rows)), list(faults))
     reading = _reading(mapping, batch, faults)
     reading.invalid, reading.unused = mapped.invalid, mapping.unused
     reading.documents = rows if (sound & worded).all() else rows.filter(sound & worded)
     if (facts := sound & telling & ~worded).any():
         reading.side[FACTS] = rows.filter(facts)
     reading.skipped += Counter({"row without text or codes": int((sound & ~telling).sum())})
+    reading.skipped += Counter({"row without reviewed codes": int((~wanted).sum())})
     return reading
 
 

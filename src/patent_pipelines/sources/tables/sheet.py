@@ -22,12 +22,14 @@ class Batch:
 
     `numbers` are the rows' numbers as a spreadsheet shows them. `broken` lists (number, reason)
     for rows that do not fit the header, and `notes` counts the remarks between or below the rows.
+    `strays` has the cells of those rows, and of empty ones among the others, by number.
     """
 
     cells: pa.Table
     numbers: Sequence[int]
     broken: list[tuple[int, str]] = field(default_factory=list)
     notes: int = 0
+    strays: dict[int, Cells] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -66,5 +66,7 @@ def _batches(header: list[str], grid: list[list[Any]], place: int) -> Iterator[B
     below = enumerate(grid[place + 1 :], place + 2)
     numbers = [number for number, row in below if not is_blank(row) and row != grid[place]]
     cells = table_of(header, [grid[number - 1] for number in numbers])
+    last = place + 1
     for span in spans(len(numbers), BATCH_ROWS):
-        yield Batch(cells[span], numbers[span])
+        between = set(range(last + 1, last := max([last, *numbers[span]]))) - set(numbers[span])
+        yield Batch(cells[span], numbers[span], strays={n: grid[n - 1] for n in sorted(between)})

@@ -1,0 +1,1 @@
+"""New documents → predictions, by a saved classifier."""
