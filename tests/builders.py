@@ -1,5 +1,6 @@
 """Small synthetic inputs for the tests."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -8,17 +9,20 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from click.testing import CliRunner
 from scipy.sparse import csr_array
 
 from patent_pipelines.cache import NO_CACHE
+from patent_pipelines.command import main
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import TRAINING, SplitOptions, Target, candidates, divide
 from patent_pipelines.features.batch import Batch, Examples
 from patent_pipelines.features.excerpts import Excerpter, ExtractionOptions
 from patent_pipelines.features.extracts import Extracts
 from patent_pipelines.features.training import TrainingSet, write_training_set
+from patent_pipelines.scheme.published import COLUMNS, ROW_LEVELS
 from patent_pipelines.scheme.scheme import Scheme
-from patent_pipelines.scheme.symbols import levels_to
+from patent_pipelines.scheme.symbols import levels_to, path
 from patent_pipelines.sources.files import GivenFiles, PatentFiles
 from patent_pipelines.sources.ingest import ingest
 from patent_pipelines.sources.options import IngestOptions
@@ -27,6 +31,29 @@ from patent_pipelines.text.analyser import NgramOptions
 PROJECT = Path(__file__).parents[1]
 SHARED = PROJECT.parent / "shared" / "data"
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="the real samples are absent")
+PROGRAMS = Path(sys.executable).parent
+PLOUGH = "A tractor with a plough and a furrow share."
+ROTOR = "Pitch control for a wind turbine rotor"
+
+
+def command(*arguments, fails=False):
+    """`patent-pipelines` in this process. Returns all that it printed."""
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert bool(result.exit_code) == fails, result.output
+    return result.output
+
+
+def scheme_file(folder, titles):
+    """The CPC 2030.01 with only these groups and subgroups."""
+    rows = {
+        cut: (cut, parent, level, titles.get(cut, "Things"), "en", "2030.01")
+        for symbol in titles
+        for cuts in [list(dict.fromkeys(path(symbol)))]
+        for cut, parent, level in zip(cuts, [None, *cuts], ROW_LEVELS, strict=False)
+    }
+    rows["Y"] = ("Y", None, "section", "Tags", "en", "2030.01")  # The IPC has no such section.
+    pd.DataFrame(rows.values(), columns=COLUMNS).to_parquet(file := folder / "cpc_2030.parquet")
+    return file
 
 
 def codes(lists):

@@ -73,6 +73,11 @@ def demo(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def model(demo):
+    return demo.data / "06_models" / "cpc_sparse"
+
+
+@pytest.fixture(scope="session")
 def empty_store(tmp_path_factory):
     from mlflow import MlflowClient
 

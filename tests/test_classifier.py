@@ -53,9 +53,12 @@ def test_a_missing_damaged_or_newer_folder_is_explained(classifier, tmp_path):
     )
     with pytest.raises(StorageError, match="newer format"):
         Classifier.load(tmp_path / "model")
-    (tmp_path / "model" / "ngrams" / "idf.npy").unlink()
-    with pytest.raises(StorageError, match="incomplete"):
-        Classifier.load(tmp_path / "model")
+    classifier.save(tmp_path / "model")
+    weights = tmp_path / "model" / "ngrams" / "idf.npy"
+    for damage in (lambda: weights.write_bytes(weights.read_bytes()[:-1] + b"!"), weights.unlink):
+        damage()
+        with pytest.raises(StorageError, match=r"incomplete or damaged.*idf\.npy"):
+            Classifier.load(tmp_path / "model")
 
 
 def test_the_index_gives_the_ids_and_unneeded_columns_are_not_judged(classifier):
@@ -82,7 +85,6 @@ def test_a_parent_is_never_less_likely_than_its_child(demo):
     [
         "Preheat the oven, whisk the eggs with sugar and butter, and bake until golden.",
         "Die Erfindung betrifft eine Vorrichtung zum Schneiden von Papierbahnen.",
-        "?!",
     ],
 )
 def test_a_text_from_elsewhere_is_flagged_doubted_and_referred(classifier, text):

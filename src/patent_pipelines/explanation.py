@@ -68,7 +68,7 @@ class Explainer:
         whole = np.bincount(phrase, weights <= 0, len(spelled)) == 0
         chosen: list[str] = []
         used: set[int] = set()
-        for number in np.lexsort((list(map(len, spelled)), -totals)):
+        for number in np.lexsort((np.array(list(map(len, spelled))), -totals)):
             keys = set(counts.keys[counts.bounds[number] : counts.bounds[number + 1]].tolist())
             if keys and whole[number] and used.isdisjoint(keys) and len(chosen) < SHOWN:
                 chosen.append(spelled[number])

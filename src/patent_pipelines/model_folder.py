@@ -16,9 +16,9 @@ MANIFEST, CHECKSUMS = "manifest.json", "checksums.json"
 def seal(draft: Path, manifest: dict[str, Any]) -> None:
     """The last step of writing a classifier."""
     write_json(draft / MANIFEST, manifest)
-    files = (path for path in sorted(draft.rglob("*")) if path.is_file())
-    digests = {path.relative_to(draft).as_posix(): file_digest(path) for path in files}
-    write_json(draft / CHECKSUMS, digests)
+    names = (path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file())
+    lasting = sorted(name for name in names if not name.startswith("."))
+    write_json(draft / CHECKSUMS, {name: file_digest(draft / name) for name in lasting})
 
 
 @contextmanager

@@ -18,7 +18,12 @@ from tests.builders import PROJECT, pretrained
 
 @pytest.fixture
 def tiny(encoder):
-    return {"lightxml__encoders": encoder, "lightxml__epochs": 3, "lightxml__fine_tune": False}
+    return {
+        "lightxml__encoders": encoder,
+        "lightxml__epochs": 3,
+        "lightxml__fine_tune": False,
+        "split__folds": 1,
+    }
 
 
 @pytest.fixture
@@ -63,7 +68,10 @@ def test_each_stage_runs_alone_and_names_what_must_come_first(project, tiny):
 
 @pytest.mark.parametrize("pipeline", ["ipc_group", "cpc_subgroup"])
 def test_the_other_pipelines_report_their_level(project, tiny, pipeline):
-    project.run("--pipeline", pipeline, extraction__claims="textrank", **tiny)
+    project.run("--pipeline", pipeline, extraction__claims="textrank", refit=True, **tiny)
+    saved = Classifier.load(project.data / "06_models" / pipeline)
+    assert saved.manifest["documents"] == 600
+    assert len(saved.predict(pd.DataFrame({"title": ["Rotor"]}))) >= 5
     metrics = project.metrics(pipeline)
     level, figures = metrics["levels"].popitem()
     assert f"{metrics['model']['system']}_{level}" == pipeline

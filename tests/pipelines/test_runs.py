@@ -2,9 +2,11 @@ import json
 import subprocess
 import sys
 
+import nbformat
 import pandas as pd
 import pytest
 import yaml
+from nbclient import NotebookClient
 from parse import parse
 
 from patent_pipelines.parameters import BLOCKS, TRAINING, Settings
@@ -76,7 +78,13 @@ def test_only_what_a_change_touches_runs_again(project, demo_documents):
     assert rerun_nodes(project) == set()
     assert "subclass.p_at_1" in project.runs()[0].data.metrics
     project.run(tree__passes=2)
-    assert rerun_nodes(project) == {"train_tree", "learn_ranking", "predict_test", "evaluate"}
+    assert rerun_nodes(project) == {
+        "train_tree",
+        "learn_ranking",
+        "save_classifier",
+        "predict_test",
+        "evaluate",
+    }
     demo_documents[:300].to_parquet(source)
     advice = "other inputs. First run: kedro run --pipeline cpc_sparse --params tree.passes=2"
     assert advice in project.run("--tags", "evaluation", tree__passes=2, fails=True)
@@ -199,20 +207,19 @@ def test_kedro_viz_shows_a_layer_and_a_preview_for_every_result(demo):
     api = demo.folder / "build" / "api"
     shown = json.loads((api / "pipelines" / "cpc_sparse").read_text())["nodes"]
     datasets = [node for node in shown if node["type"] == "data"]
-    assert len(datasets) == 16
+    assert len(datasets) == 18
     assert all(dataset["layer"] for dataset in datasets)
     for dataset in datasets:
         details = json.loads((api / "nodes" / dataset["id"]).read_text())
-        assert details["preview"] or dataset["name"] == "cache"
+        assert details["preview"] or dataset["name"] in ("cache", "routing_file")
 
 
-def test_the_notebook_runs(demo, monkeypatch):
+@pytest.mark.parametrize(("name", "shown"), [("explore", "subclasses"), ("classify", "automatic")])
+def test_the_notebook_runs(demo, monkeypatch, name, shown):
     monkeypatch.chdir(demo.folder / "conf")
-    namespace = {}
-    for cell in json.loads((PROJECT / "notebooks" / "first_look.ipynb").read_text())["cells"]:
-        if cell["cell_type"] == "code":
-            exec("".join(cell["source"]), namespace)
-    assert namespace["answers"].symbol[0] == "F03D"
+    notebook = nbformat.read(PROJECT / "notebooks" / f"{name}.ipynb", 4)
+    NotebookClient(notebook, kernel_name="python3").execute()
+    assert shown in notebook.cells[-1].outputs[0].data["text/plain"]
 
 
 @needs_shared

@@ -65,6 +65,9 @@ def test_a_document_is_compared_with_others_of_its_length():
     lengths = random.uniform(1, 6, 3000)
     traits = np.column_stack([lengths, 0.9 - lengths / 10 + random.normal(0, 0.03, 3000)])
     novelty = Novelty().fit(traits)
-    assert novelty.judge(traits)[0].mean() == pytest.approx(0.03, abs=0.005)
-    unfamiliar, trust = novelty.judge(np.array([[5.5, 0.36], [1.5, 0.36]]))
+    assert novelty.judge(traits, 0.5)[0].mean() == pytest.approx(0.03, abs=0.005)
+    assert [(novelty.judge(traits, best)[1] < 1).mean() for best in (0.5, 1)] == pytest.approx(
+        [0.03, 0.2], abs=0.005
+    )
+    unfamiliar, trust = novelty.judge(np.array([[5.5, 0.36], [1.5, 0.36]]), 0.9)
     assert unfamiliar.tolist() == [False, True] and trust[0] > 0.95 and trust[1] < 0.01

@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 import torch
 
-from patent_pipelines.classifier import FORMAT_VERSION, Classifier
+from patent_pipelines.classifier import Classifier
 from patent_pipelines.corpus.corpus import Corpus
+from patent_pipelines.model_folder import FORMAT_VERSION
 
 
 @pytest.mark.parametrize("version", range(3, FORMAT_VERSION + 1))

@@ -79,6 +79,13 @@ class Matching:
             vectors[:, :-1] += self.titles[span] @ mapping.T
             yield SHARPNESS * vectors
 
+    def direction(self, gold: csr_array) -> np.ndarray:
+        """Fisher's discriminant between the titles of the labels in `gold` and all the titles."""
+        counts, mean = gold.sum(axis=0)[self.labels], self.titles.mean(axis=0)
+        spread = np.cov(self.titles.T, bias=True) + 1e-3 * np.eye(len(mean))
+        found = np.linalg.solve(spread, counts @ self.titles / counts.sum() - mean)
+        return found.astype(np.float32)
+
     def _draw(self, true: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Ascending positions in `labels`, all of `true` among them, and their log chances."""
         near = np.isin(self.parents, self.parents[true], kind="table")

@@ -46,6 +46,7 @@ class TrackRecord(Learned):
             rows = rows[np.argsort(-self.chances_[level, rows], kind="stable")]
             counts = np.arange(1, len(rows) + 1)
             needed = precision + np.sqrt(precision * (1 - precision) / counts) / 2
+            needed[counts * (1 - precision) < 2] = np.inf  # So few would show no fault.
             (enough,) = np.nonzero(np.cumsum(self.right_[level, rows]) / counts >= needed)
             if len(enough):
                 found[level] = self.chances_[level, rows[enough[-1]]]

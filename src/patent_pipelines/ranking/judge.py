@@ -57,8 +57,9 @@ class Judge:
             decisions[level], chances[level] = Decision.fit(hearing, cutoff, final, growth, options)
         traits, whole = _traits(hearing.evidence), np.flatnonzero(hearing.states == WHOLE)
         novelty = Novelty().fit(traits[hearing.states != FOREIGN])
-        trust, firsts, right = novelty.judge(traits[whole])[1], [], []
-        for level, ranked in coherent(chances, examples.batch.scheme).items():
+        chances, firsts, right = coherent(chances, examples.batch.scheme), [], []
+        _, trust = novelty.judge(traits[whole], chances["subclass"].values[:, 0])
+        for level, ranked in chances.items():
             gold = hearing.gold[level][whole]
             firsts.append(np.where(np.diff(gold.indptr), trust * ranked.values[:, 0], np.nan))
             right.append(look_up(gold, ranked.labels[:, :1])[:, 0] > 0)
@@ -71,10 +72,10 @@ class Judge:
         ranked = {level: decisions[level].ranker.rank(evidence[level]) for level in decisions}
         own = {level: decisions[level].calibration.apply(ranked[level]) for level in decisions}
         own = {level: narrowed(each, heirs) for level, each in own.items()}
-        unfamiliar, trust = self.novelty.judge(_traits(evidence))
+        own = coherent(own, batch.scheme)
+        unfamiliar, trust = self.novelty.judge(_traits(evidence), own["subclass"].values[:, 0])
         chances = {
-            level: Scores(each.labels, each.values * trust[:, None])
-            for level, each in coherent(own, batch.scheme).items()
+            level: Scores(each.labels, each.values * trust[:, None]) for level, each in own.items()
         }
         selected = {
             level: decisions[level].select(batch, ranked[level], each)

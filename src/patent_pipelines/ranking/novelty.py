@@ -6,7 +6,7 @@ import numpy as np
 
 from patent_pipelines.ranking.base import Learned
 
-FLAGGED_SHARE = 0.03
+FLAGGED_SHARE, DOUBTED_SHARE = 0.03, 0.2
 """Of documents like the training data."""
 
 
@@ -24,14 +24,20 @@ class Novelty(Learned):
         self.spreads_ = np.linalg.lstsq(design, misses)[0]
         self.least_spreads_ = np.maximum(misses.mean(axis=0) / 2, 0.02)
         found = self._familiarity(traits)
-        self.scale_ = np.array([np.quantile(found, FLAGGED_SHARE), max(found.std(), 0.5)])
+        limits = np.quantile(found, [FLAGGED_SHARE, DOUBTED_SHARE])
+        self.scale_ = np.array([*limits, max(found.std(), 0.5)])
         return self
 
-    def judge(self, traits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Which are unfamiliar, and a factor for probabilities, which is under a half for those."""
-        limit, spread = self.scale_
-        margins = (self._familiarity(traits) - limit) / spread
-        return margins < 0, np.where(margins < 0, np.exp(margins.clip(-7, 0)) / 2, 1)
+    def judge(self, traits: np.ndarray, best: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which are unfamiliar, and a factor for probabilities, of which `best` is the highest.
+
+        It is under a half for those. Just above the flag, it only keeps `best` under a ceiling:
+        a model of one field is sure of that field whatever it reads.
+        """
+        (limit, clear, spread), found = self.scale_, self._familiarity(traits)
+        margins, ceilings = (found - limit) / spread, np.interp(found, [limit, clear], [0.5, 1])
+        doubt = np.minimum(ceilings / np.fmax(best, 1e-9), 1)
+        return margins < 0, np.where(margins < 0, np.exp(margins.clip(-7, 0)) / 2, doubt)
 
     def _familiarity(self, traits: np.ndarray) -> np.ndarray:
         design = self._design(traits)

@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 VIEW_WEIGHTS = {"abstract": 1.0, "claims": 0.6, "description": 0.4}
 NEIGHBOURS = 100
-_ARRAYS = ("mean", "vectors", "scales")
+_ARRAYS = ("mean", "vectors", "scales", "direction")
 
 
 class EncoderOptions(Options):
@@ -61,6 +61,7 @@ class EncoderScorer(MatchingScorer):
         fitted.mean_, fitted.labels_ = plain.mean(axis=0), examples.labels
         vectors = unit(plain - fitted.mean_)
         fitted.vectors_, fitted.scales_ = quantised(vectors)
+        fitted.direction_ = self._matchings[examples.levels[:2][-1]].direction(examples.labels)
         vars(fitted).pop("_vectors", None)
         fitted.match(self._matchings, vectors, examples)
         return fitted
@@ -80,7 +81,10 @@ class EncoderScorer(MatchingScorer):
         return super().score(batch, level, candidates) | self._poll(batch).score(candidates)
 
     def familiarity(self, batch: Batch) -> list[np.ndarray]:
-        return [self._poll(batch).neighbours.closeness()]
+        return [
+            self._poll(batch).neighbours.closeness(),
+            self.matches(batch).documents @ self.direction_,
+        ]
 
     def _plain(self, batch: Batch) -> np.ndarray:
         """The weighted mean over the fields that a document has."""
@@ -117,7 +121,9 @@ class EncoderScorer(MatchingScorer):
         from patent_pipelines.lightxml.encoder import Encoder
 
         self.load_matchers(folder, levels)
-        self.mean_, self.vectors_, self.scales_ = (load_array(folder, name) for name in _ARRAYS)
+        self.mean_, self.vectors_, self.scales_, self.direction_ = (
+            load_array(folder, name) for name in _ARRAYS
+        )
         self.labels_, stored = load_matrix(folder / "labels"), read_json(folder / "encoder.json")
         self.encoder_ = Encoder.load(folder / stored["in"], self.options.max_length)
         self.model_, self.first_token_ = stored["model"], stored["first_token"]

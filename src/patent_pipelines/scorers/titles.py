@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 from numba import njit
-from scipy.special import softmax
+from scipy.sparse import csr_array
 
 from patent_pipelines.arrays import load_array, load_matrix, save_arrays, save_matrix
 from patent_pipelines.features.batch import Batch
@@ -22,7 +22,7 @@ from patent_pipelines.text.ngrams import Counts
 from patent_pipelines.text.tfidf import Vocabulary
 
 _SUBCLASS, _SUBGROUP = DEPTHS.index("subclass"), DEPTHS.index("subgroup")
-_ARRAYS = ("order", "parents", "scales", "places", "priors")
+_ARRAYS = ("order", "parents", "scales", "places", "log_odds")
 SUBGROUPS_KEPT = 20
 
 
@@ -59,13 +59,20 @@ class TitleScorer(Scorer):
         # The length of the summed vector, were no two titles of a path to share a term.
         squares = lineage.power(2) @ (np.diff(titles.bounds) > 0)
         self.scales_ = 1 / np.sqrt(np.maximum(squares, 1), dtype=np.float32)[order]
-        self.priors_ = np.zeros(len(scheme.of_level("subclass")))
+        self.log_odds_ = np.zeros(len(self.vocabulary_), np.float32)
         return self
 
     def refitted(self, examples: Material) -> Self:
-        counts = examples.labels.sum(axis=0)[examples.batch.scheme.of_level("subclass")] + 0.1
+        """`log_odds_` sets a term's use in the training labels' titles against its use in all."""
+        scheme, counts = examples.batch.scheme, examples.labels.sum(axis=0)
+        deepest = scheme.depths == scheme.depths[counts > 0].max()
+        weights = np.array([counts * deepest, deepest]) @ scheme.lineage(INHERITED, "subclass")
+        uses = self.postings_ @ weights.T[self.order_]
+        taught, anywhere = (uses / np.maximum(uses.sum(axis=0), 1e-9)).T
         fitted = copy(self)
-        fitted.priors_ = np.log(counts / counts.sum())
+        fitted.log_odds_ = np.log(
+            0.1 + 0.9 * taught / np.maximum(anywhere, 1e-12), dtype=np.float32
+        )
         return fitted
 
     def top(self, batch: Batch, level: Level, k: int) -> Scores:
@@ -85,10 +92,11 @@ class TitleScorer(Scorer):
         return {self.kind: np.where(candidates == NO_LABEL, np.nan, found.clip(0, 1))}
 
     def familiarity(self, batch: Batch) -> list[np.ndarray]:
-        """How common in training the subclasses are whose titles suit the document."""
-        found = self._survey(batch)[0][:, self.places_[batch.scheme.of_level("subclass")]]
-        relative = found / np.maximum(found.max(axis=1, keepdims=True), 1e-9)
-        return [softmax(8 * relative, axis=1) @ self.priors_]
+        """Whether the document's terms are those of the fields that training covers."""
+        indptr, terms, values = self._queries(batch)
+        return [
+            csr_array((values, terms, indptr), (len(batch), len(self.log_odds_))) @ self.log_odds_
+        ]
 
     def weights_of(
         self, batch: Batch, row: int, label: int, keys: np.ndarray, vocabulary: Vocabulary
@@ -134,7 +142,7 @@ class TitleScorer(Scorer):
 
     def load(self, folder: Path, levels: tuple[Level, ...]) -> Self:
         self.postings_, self.vocabulary_ = load_matrix(folder), Vocabulary.load(folder)
-        self.order_, self.parents_, self.scales_, self.places_, self.priors_ = (
+        self.order_, self.parents_, self.scales_, self.places_, self.log_odds_ = (
             load_array(folder, name) for name in _ARRAYS
         )
         return self

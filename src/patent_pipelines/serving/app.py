@@ -2,6 +2,7 @@
 
 import io
 import socket
+from functools import partial
 from importlib.metadata import version
 from ipaddress import ip_address
 from pathlib import Path
@@ -68,6 +69,8 @@ def create_app(adviser: Adviser, hosts: list[str]) -> FastAPI:
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_BODY)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
     app.add_exception_handler(UserError, lambda _, error: JSONResponse({"detail": str(error)}, 422))
+    half_character = JSONResponse({"detail": "The text has half a surrogate pair."}, 422)
+    app.add_exception_handler(UnicodeEncodeError, lambda _, __: half_character)
     app.add_exception_handler(RequestValidationError, _invalid)
     working, classifier = anyio.CapacityLimiter(workers()), adviser.classifier
 
@@ -98,12 +101,8 @@ def create_app(adviser: Adviser, hosts: list[str]) -> FastAPI:
         ("/page.css", "page.css", "css"),
     ]:
         content = Path(__file__).with_name(name).read_bytes()
-        app.add_route(
-            route,
-            Response(content, 200, {"Content-Security-Policy": _POLICY}, f"text/{kind}"),
-            ["GET"],
-            include_in_schema=False,
-        )
+        page = partial(_static, content, f"text/{kind}")
+        app.add_route(route, page, ["GET"], include_in_schema=False)
     return app
 
 
@@ -119,7 +118,7 @@ def answer(adviser: Adviser, batch: Batch) -> dict[str, Any]:
 
 def serve(adviser: Adviser, host: str, port: int) -> None:
     family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-    with socket.create_server(address[:2], family=family) as listener:  # type: ignore[arg-type]
+    with socket.create_server(address[:2], family=family) as listener:
         # The first answer loads the compiled kernels, which no client should wait for.
         warming = {"documents": [{adviser.text_field: "A pump with a valve."}], "evidence": True}
         answer(adviser, Batch.model_validate(warming))
@@ -163,3 +162,7 @@ def _invalid(_: Request, error: Any) -> Response:
     return JSONResponse(
         {"detail": f"{place}: {fault['msg']}"}, 413 if fault["type"] == "too_long" else 422
     )
+
+
+async def _static(content: bytes, kind: str, _: Request) -> Response:
+    return Response(content, 200, {"Content-Security-Policy": _POLICY}, kind)

@@ -22,7 +22,7 @@ from patent_pipelines.sources.tables.hupd import is_hupd
 from patent_pipelines.sources.tables.loader import sheets
 from patent_pipelines.sources.tables.mapping import Mapping
 from patent_pipelines.sources.tables.names import Names
-from patent_pipelines.sources.tables.sheet import Batch, as_text, is_blank, table_of
+from patent_pipelines.sources.tables.sheet import Batch, Cells, as_text, is_blank, table_of
 
 _PUBLICATIONS_AT_ONCE = 4096
 
@@ -113,7 +113,7 @@ def _table_rows(
 def _with_strays(batch: Batch, documents: pa.Table) -> Rows:
     """Rows that are empty or do not fit go back into their places, without a document."""
     count, width = len(documents), batch.cells.num_columns
-    strays = {number: [] for number, _ in batch.broken} | batch.strays
+    strays: dict[int, Cells] = {number: [] for number, _ in batch.broken} | batch.strays
     if not strays:
         return Rows(batch.cells, documents, np.zeros(count, bool))
     fitted = [[*cells, *[None] * width][:width] for cells in strays.values()]
