@@ -22,7 +22,7 @@ def test_a_workbook_comes_back_whole_with_text_as_text(classify):
         ["No", "Abstract", "Filed", "status", "Note"],
         ["007", PLOUGH, datetime(2020, 2, 1), "mine", "=1+1"],
         [None] * 5,
-        ["007", "n/a", None, None, "@home"],
+        [8, "n/a", "pending", None, "@home"],
         [None, ROTOR, datetime(2021, 3, 4), None, "http://example.org"],
     ]
     book = openpyxl.Workbook()
@@ -41,10 +41,20 @@ def test_a_workbook_comes_back_whole_with_text_as_text(classify):
         "CPC"
     }
     assert {row[0]: row[2] for row in counts.values} == {
-        "subclass": "documents",
+        "subclass": "rows",
         "A01B": 1,
         "F03D": 1,
     }
+
+
+def test_json_keeps_each_cells_type_and_parquet_takes_mixed_ones_as_text(classify, tmp_path):
+    rows = [{"n": n, "title": ROTOR} for n in (1, "one", 1.5, True, None, {"a": 1})]
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    for kind in ("jsonl", "parquet", "csv"):
+        classify("in.jsonl", "-o", f"out.{kind}")
+    written = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
+    assert [repr(row["n"]) for row in written] == [repr(row["n"]) for row in rows]
+    assert pd.read_parquet("out.parquet").n[:2].tolist() == pd.read_csv("out.csv").n[:2].tolist()
 
 
 def test_a_csv_keeps_its_damaged_rows_and_runs_no_formula(classify, tmp_path):

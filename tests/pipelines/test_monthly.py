@@ -37,7 +37,10 @@ def test_only_reviewed_codes_train_and_they_replace_earlier_ones(
     )
     rows = sheet.drop_duplicates("id", keep="last").index
     sheet.loc[rows[:2], "reviewed_codes"] = ["D01F 9/12; D01F 1/02", "G06N3/08"]
-    sheet.to_excel(output, index=False)
+    counts = pd.read_excel(output, "By subclass", engine="openpyxl")
+    with pd.ExcelWriter(output) as book:
+        sheet.to_excel(book, sheet_name="Patents", index=False)
+        counts.to_excel(book, sheet_name="By subclass", index=False)
     project.run("--pipeline", "ingest", source="granted.parquet", extra=output)
     corpus = pd.read_parquet(project.data / "02_intermediate" / "corpus").set_index("id")
     assert len(corpus) == len(demo_documents) + 1 and "guessed" not in corpus.index

@@ -11,15 +11,17 @@ from patent_pipelines.advice.adviser import AUTOMATIC, Advice, Adviser, Request
 from patent_pipelines.errors import InputError
 from patent_pipelines.explanation import COLUMNS
 from patent_pipelines.sources.rows import Rows, stacked
-from patent_pipelines.sources.tables.corrections import REVIEWED
-from patent_pipelines.sources.tables.names import key
+from patent_pipelines.sources.tables.names import REVIEWED, key
 
 _DECIMALS = 4
 
 
 @dataclass(frozen=True)
 class Classified:
-    """`counts` is by first subclass, and `statuses` counts the input's rows."""
+    """`statuses` counts the input's rows.
+
+    `counts` is by first subclass. None of its columns has a name that would be read as a patent's.
+    """
 
     table: pa.Table
     counts: pa.Table
@@ -54,11 +56,11 @@ class Classified:
             first.assign(automatic=first.status == AUTOMATIC)
             .groupby("symbol")
             .agg(
-                title=("title", "first"),
-                documents=("status", "size"),
+                subclass_title=("title", "first"),
+                rows=("status", "size"),
                 automatic=("automatic", "sum"),
             )
-            .sort_values("documents", ascending=False, kind="stable")
+            .sort_values("rows", ascending=False, kind="stable")
             .reset_index(names="subclass")
         )
         return cls(table, pa.table(counts), first.status.value_counts().to_dict())

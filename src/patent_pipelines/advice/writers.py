@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from patent_pipelines.advice.layout import Classified
 from patent_pipelines.errors import InputError, ParameterError
+from patent_pipelines.sources.tables.mixed import of_one_type, values_of
 from patent_pipelines.sources.tables.sheet import as_text
 
 MOST_XLSX_ROWS, LONGEST_XLSX_CELL, LARGEST_XLSX_INTEGER = 1_048_575, 32_767, 10**15
@@ -41,16 +42,20 @@ def _csv(result: Classified, stream: BinaryIO) -> None:
 
     header = inert(pa.array(result.table.column_names)).to_pylist()
     stream.write("\ufeff".encode())  # Without it, Excel does not read UTF-8.
-    csv.write_csv(pa.Table.from_arrays(list(map(inert, result.table.columns)), header), stream)
+    csv.write_csv(
+        pa.Table.from_arrays([inert(of_one_type(c)) for c in result.table.columns], header), stream
+    )
 
 
 def _parquet(result: Classified, stream: BinaryIO) -> None:
-    pq.write_table(_distinctly_named(result.table), stream)
+    table = _distinctly_named(result.table)
+    pq.write_table(pa.table(list(map(of_one_type, table.columns)), table.column_names), stream)
 
 
 def _json_lines(result: Classified, stream: BinaryIO) -> None:
     for batch in _distinctly_named(result.table).to_batches(1024):
-        for row in batch.to_pylist():
+        for cells in zip(*map(values_of, batch.columns), strict=True):
+            row = dict(zip(batch.column_names, cells, strict=True))
             known = {name: value if value == value else None for name, value in row.items()}
             stream.write(f"{json.dumps(known, ensure_ascii=False, default=as_text)}\n".encode())
 
@@ -81,7 +86,7 @@ def _xlsx(result: Classified, stream: BinaryIO) -> None:
                 sheet.set_column(place, place, 40 if "title" in heading.lower() else 20)
                 sheet.write_string(0, place, heading, bold)
             for batch in table.to_batches(1024):
-                for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                for cells in zip(*map(values_of, batch.columns), strict=True):
                     number += 1
                     for place, cell in enumerate(cells):
                         _write_cell(sheet, number, place, cell, dates)

@@ -1,6 +1,6 @@
 """Documents to classify, beside the user's own rows and columns."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +21,7 @@ from patent_pipelines.sources.options import IngestOptions
 from patent_pipelines.sources.tables.hupd import is_hupd
 from patent_pipelines.sources.tables.loader import sheets
 from patent_pipelines.sources.tables.mapping import Mapping
+from patent_pipelines.sources.tables.mixed import MIXED, mixed, values_of
 from patent_pipelines.sources.tables.names import Names
 from patent_pipelines.sources.tables.sheet import Batch, Cells, as_text, is_blank, table_of
 
@@ -49,8 +50,8 @@ def read_rows(
     with TemporaryDirectory() as temporary:
         scratch = Path(temporary)
         try:
-            is_table = len(paths) == 1 and _is_one_table(paths[0], scratch)
-            if is_table and (yield from _table_rows(paths[0], columns, options, scratch)):
+            if len(paths) == 1 and _is_one_table(paths[0], scratch):
+                yield from _table_rows(paths[0], columns, options, scratch)
                 return
         except (InputError, pa.ArrowException, *DAMAGE) as error:
             raise InputError(f"Cannot read {paths[0]}. {error}") from error
@@ -89,13 +90,19 @@ def _is_one_table(path: Path, scratch: Path) -> bool:
 
 def _table_rows(
     path: Path, columns: Sequence[str], options: IngestOptions, scratch: Path
-) -> Generator[Rows, None, bool]:
-    """False if no sheet has a column of text."""
+) -> Iterator[Rows]:
     names = Names(options.columns)
     for member in members(path, scratch):
         found = [Mapping(sheet, options, columns) for sheet in sheets(member, names.score)]
         worded = [mapping for mapping in found if mapping.has(*TEXT_FIELDS)]
         worded = [mapping for mapping in worded if names.score(mapping.sheet.header) > 1] or worded
+        if not worded:
+            header = ", ".join(name[:30] for each in found[:1] for name in each.sheet.header[:20])
+            raise InputError(
+                f"No column is known to hold text that the model reads. Its columns are: {header}. "
+                "Head one 'Abstract' or 'Title', or name it: --column abstract=NAME for classify, "
+                "ingest.columns.abstract=NAME for a pipeline."
+            )
         for mapping in worded:
             for column in set(names.given) - set(names.mapped(mapping.sheet.header)):
                 raise InputError(f"It has no column named '{names.given[column]}'.")
@@ -107,15 +114,17 @@ def _table_rows(
                         rows.cells.add_column(0, "sheet", named), rows.documents, rows.damaged
                     )
                 yield rows
-    return bool(worded)
 
 
 def _with_strays(batch: Batch, documents: pa.Table) -> Rows:
     """Rows that are empty or do not fit go back into their places, without a document."""
-    count, width = len(documents), batch.cells.num_columns
+    count, width, own = len(documents), batch.cells.num_columns, batch.cells
+    for place, column in enumerate(zip(*batch.typed, strict=True)):
+        if own[place].type == pa.large_string() and set(map(type, column)) - {str, type(None)}:
+            own = own.set_column(place, own.column_names[place], mixed(column))
     strays: dict[int, Cells] = {number: [] for number, _ in batch.broken} | batch.strays
     if not strays:
-        return Rows(batch.cells, documents, np.zeros(count, bool))
+        return Rows(own, documents, np.zeros(count, bool))
     fitted = [[*cells, *[None] * width][:width] for cells in strays.values()]
     for row, cells in zip(fitted, strays.values(), strict=True):
         if len(cells) > width:
@@ -124,12 +133,12 @@ def _with_strays(batch: Batch, documents: pa.Table) -> Rows:
     damaged = np.array(
         [*[False] * count, *(not (row and is_blank(row)) for row in strays.values())]
     )
-    cells = stacked([batch.cells, table_of(batch.cells.column_names, fitted)]).take(order)
+    cells = stacked([own, table_of(own.column_names, fitted)]).take(order)
     return Rows(cells, documents.take(pa.array(order, mask=order >= count)), damaged[order])
 
 
 def stacked(parts: Sequence[pa.Table]) -> pa.Table:
-    """One table with every column of `parts`. One whose types differ becomes text."""
+    """One table with every column of `parts`. One whose types differ becomes `MIXED`."""
     places = [_numbered(part.column_names) for part in parts]
     columns = {}
     for name in dict.fromkeys(name for own in places for name in own):
@@ -141,11 +150,8 @@ def stacked(parts: Sequence[pa.Table]) -> pa.Table:
             found[0].type
         }
         if len(kinds) > 1:
-            found = [
-                pa.chunked_array([list(map(as_text, c.to_pylist()))], pa.large_string())
-                for c in found
-            ]
-        kind = kinds.pop() if len(kinds) == 1 else pa.large_string()
+            found = [pa.chunked_array([mixed(values_of(column))]) for column in found]
+        kind = kinds.pop() if len(kinds) == 1 else MIXED
         chunks = [
             c if c.type == kind else pa.nulls(len(c), kind)
             for column in found

@@ -15,10 +15,10 @@ from patent_pipelines.scheme.symbols import SYSTEMS
 from patent_pipelines.sources.members import DAMAGE, members
 from patent_pipelines.sources.tables.cells import plain, without
 from patent_pipelines.sources.tables.loader import is_table, sheets
-from patent_pipelines.sources.tables.names import Names, key
+from patent_pipelines.sources.tables.names import REVIEWED, Names, key
 from patent_pipelines.sources.tables.sheet import Batch, Sheet
 
-REVIEWED, ORIGIN = "reviewed_codes", "reviewed"
+ORIGIN = "reviewed"
 
 
 def is_for_review(sheet: Sheet) -> bool:

@@ -10,6 +10,7 @@ from patent_pipelines.errors import ParameterError
 from patent_pipelines.sources.reading import PAIR_SCHEMA
 
 LISTS = ("cpc", "ipc", "cites")
+REVIEWED = "reviewed_codes"
 _LONGEST_NAME = 200
 
 # Patterns match a whole name as `key` gives it. They are verbose, so their spaces mean nothing.
@@ -150,7 +151,7 @@ class Names:
     def score(self, header: Sequence[str]) -> int:
         found = self.find(header).keys()
         # In a row of data, `en` or `FR` alone is a language or a country.
-        return len(found if {"en", "fr"} <= found else found - {"en", "fr"})
+        return len(found if {"en", "fr"} <= found else found - {"en", "fr"}) + (REVIEWED in header)
 
 
 def _short(header: Sequence[str]) -> dict[int, str]:

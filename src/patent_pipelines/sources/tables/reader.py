@@ -79,7 +79,8 @@ def _patents(mapping: Mapping, batch: Batch) -> Reading:
     faults = {row: fault for row, fault in faults.items() if wanted[row]}
     sound = wanted & named & ~np.isin(np.arange(len(rows)), list(faults))
     reading = _reading(mapping, batch, faults)
-    reading.invalid, reading.unused = mapped.invalid, mapping.unused
+    reading.invalid = mapped.invalid
+    reading.unused = [] if is_for_review(mapping.sheet) else mapping.unused
     reading.documents = rows if (sound & worded).all() else rows.filter(sound & worded)
     if (facts := sound & telling & ~worded).any():
         reading.side[FACTS] = rows.filter(facts)

@@ -109,4 +109,4 @@ def _batch(header: list[str], chunk: list[Numbered]) -> Batch:
     sound = {number: record for number, record in chunk if isinstance(record, dict)}
     broken = [(number, reason) for number, reason in chunk if isinstance(reason, str)]
     rows = [[record.get(name) for name in header] for record in sound.values()]
-    return Batch(table_of(header, rows), list(sound), broken)
+    return Batch(table_of(header, rows), list(sound), broken, typed=rows)

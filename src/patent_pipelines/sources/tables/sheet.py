@@ -23,6 +23,7 @@ class Batch:
     `numbers` are the rows' numbers as a spreadsheet shows them. `broken` lists (number, reason)
     for rows that do not fit the header, and `notes` counts the remarks between or below the rows.
     `strays` has the cells of those rows, and of empty ones among the others, by number.
+    `typed` has the rows as they were, if cells have types: mixed ones are text in `cells`.
     """
 
     cells: pa.Table
@@ -30,6 +31,7 @@ class Batch:
     broken: list[tuple[int, str]] = field(default_factory=list)
     notes: int = 0
     strays: dict[int, Cells] = field(default_factory=dict)
+    typed: Sequence[Cells] = ()
 
 
 @dataclass(frozen=True)

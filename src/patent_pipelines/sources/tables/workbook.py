@@ -11,6 +11,7 @@ from patent_pipelines.sources.tables.sheet import (
     BATCH_ROWS,
     HEADER_WITHIN,
     Batch,
+    Cells,
     Score,
     Sheet,
     as_text,
@@ -69,4 +70,6 @@ def _batches(header: list[str], grid: list[list[Any]], place: int) -> Iterator[B
     last = place + 1
     for span in spans(len(numbers), BATCH_ROWS):
         between = set(range(last + 1, last := max([last, *numbers[span]]))) - set(numbers[span])
-        yield Batch(cells[span], numbers[span], strays={n: grid[n - 1] for n in sorted(between)})
+        strays: dict[int, Cells] = {number: grid[number - 1] for number in sorted(between)}
+        typed = [grid[number - 1] for number in numbers[span]]
+        yield Batch(cells[span], numbers[span], strays=strays, typed=typed)
