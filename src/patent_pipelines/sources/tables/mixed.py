@@ -28,8 +28,8 @@ def values_of(column: pa.Array) -> list[Any]:
     """Each cell as it was, whatever the column's type."""
     if column.type != MIXED:
         return column.to_pylist()
-    pairs = (cell.values() if cell else (None, None) for cell in column.to_pylist())
-    return [text and _READERS.get(kind, str)(text) for text, kind in pairs]
+    pairs = (cell.values() if cell else (None, "") for cell in column.to_pylist())
+    return [text and _READERS.get(str(kind), str)(text) for text, kind in pairs]
 
 
 def of_one_type(column: pa.Array) -> pa.Array:
