@@ -104,10 +104,10 @@ class TrackingHooks:
             )
         has_corpus = self._reads_patents and catalog.exists("corpus")
         synthetic = has_corpus and catalog.load("corpus").summary["synthetic"]
-        for name in sorted(pipeline.all_outputs()):
-            dataset = catalog.get(name)
-            if isinstance(dataset, ReportDataset):
-                self._log_report(name, dataset, several=len(pipeline.outputs()) > 1)
+        outputs = {name: catalog.get(name) for name in sorted(pipeline.all_outputs())}
+        reports = {name: own for name, own in outputs.items() if isinstance(own, ReportDataset)}
+        for name, dataset in reports.items():
+            self._log_report(name, dataset, several=len(reports) > 1)
         if "predict__predictions" in pipeline.all_outputs():
             logger.info(
                 "Predictions are in %s",
