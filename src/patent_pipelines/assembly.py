@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from patent_pipelines.cache import Cache
-from patent_pipelines.classifier import Classifier
+from patent_pipelines.classifier import DOCUMENTS_PER_JOB, Classifier
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import Split
 from patent_pipelines.features.training import TrainingSet
@@ -23,8 +23,6 @@ from patent_pipelines.scorers.panel import Panel, TrainedScorers
 from patent_pipelines.sources.reading import LIFETIMES, SCHEMES
 from patent_pipelines.sources.schemes import side_rows
 from patent_pipelines.storage import code_fingerprint, fingerprint
-
-DOCUMENTS_PER_JOB = 400
 
 
 def assemble(

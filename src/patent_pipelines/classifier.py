@@ -83,6 +83,12 @@ class Classifier:
         return self.manifest["synthetic"]
 
     @property
+    def caveats(self) -> list[str]:
+        """What every answer must say of itself."""
+        holding = {"synthetic": self.synthetic, "uncalibrated": not self.manifest["calibrated"]}
+        return [name for name, holds in holding.items() if holds]
+
+    @property
     def fields(self) -> list[str]:
         """Those that some scorer has learned to read."""
         chosen = self.manifest["fields"]
@@ -141,8 +147,7 @@ class Classifier:
         """The table of `predict`."""
         ids = documents["id"].take(suggestions["row"])
         rows = suggestions.drop_columns(["row", "label"]).add_column(0, "id", ids)
-        marks = {"synthetic": self.synthetic, "uncalibrated": not self.manifest["calibrated"]}
-        for name in filter(marks.get, marks):
+        for name in self.caveats:
             rows = rows.append_column(name, pa.repeat(True, len(rows)))
         return rows
 
@@ -205,9 +210,8 @@ class Classifier:
             for level in levels_to(query.level or self.level)
         )
         found = list(map(np.concatenate, zip(*shown, strict=True)))
-        document, label, rank, chance, selected = (
-            a[np.argsort(found[0], kind="stable")] for a in found
-        )
+        by_document = np.argsort(found[0], kind="stable")
+        document, label, rank, chance, selected = (array[by_document] for array in found)
         labels = self.scheme.labels.take(label)
         columns = {"row": rows[document], "label": label, "level": labels["level"], "rank": rank}
         columns |= {"symbol": labels["symbol"], "title": labels["title"], "probability": chance}

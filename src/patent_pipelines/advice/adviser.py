@@ -74,11 +74,7 @@ class Adviser:
     def provenance(self) -> dict[str, str]:
         """What every answer says of where it came from."""
         classifier = self.classifier
-        marks = {
-            "synthetic": classifier.synthetic,
-            "uncalibrated": not classifier.manifest["calibrated"],
-        }
-        version = ", ".join([classifier.fingerprint, *filter(marks.get, marks)])
+        version = ", ".join([classifier.fingerprint, *classifier.caveats])
         return {"model_version": version, "scheme_edition": classifier.edition}
 
     def ancestors(self, labels: np.ndarray) -> list[list[dict[str, Any]]]:

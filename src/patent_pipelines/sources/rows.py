@@ -20,7 +20,7 @@ from patent_pipelines.sources.members import DAMAGE, members
 from patent_pipelines.sources.options import IngestOptions
 from patent_pipelines.sources.tables.hupd import is_hupd
 from patent_pipelines.sources.tables.loader import sheets
-from patent_pipelines.sources.tables.mapping import Mapping
+from patent_pipelines.sources.tables.mapping import Mapping, without_covers
 from patent_pipelines.sources.tables.mixed import MIXED, mixed, values_of
 from patent_pipelines.sources.tables.names import Names
 from patent_pipelines.sources.tables.sheet import Batch, Cells, as_text, is_blank, table_of
@@ -94,8 +94,7 @@ def _table_rows(
     names = Names(options.columns)
     for member in members(path, scratch):
         found = [Mapping(sheet, options, columns) for sheet in sheets(member, names.score)]
-        worded = [mapping for mapping in found if mapping.has(*TEXT_FIELDS)]
-        worded = [mapping for mapping in worded if names.score(mapping.sheet.header) > 1] or worded
+        worded = without_covers([each for each in found if each.has(*TEXT_FIELDS)], names)
         if not worded:
             header = ", ".join(name[:30] for each in found[:1] for name in each.sheet.header[:20])
             raise InputError(

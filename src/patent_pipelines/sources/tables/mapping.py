@@ -176,6 +176,11 @@ class Mapping:
         return orders_shown({cell for column in columns for cell in _texts(column) if cell})
 
 
+def without_covers(mappings: list[Mapping], names: Names) -> list[Mapping]:
+    """A cover sheet's `Title:` is no header, when another sheet has a real one."""
+    return [each for each in mappings if names.score(each.sheet.header) > 1] or mappings
+
+
 def _texts(column: pa.Array) -> list[str | None]:
     """BigQuery writes 0 for an unknown date."""
     as_written = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)

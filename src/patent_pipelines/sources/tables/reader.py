@@ -16,7 +16,7 @@ from patent_pipelines.sources.reading import FACTS, PAIR_SCHEMA, PAIRS, Format, 
 from patent_pipelines.sources.tables.corrections import corrected, is_for_review
 from patent_pipelines.sources.tables.hupd import is_hupd, read_hupd
 from patent_pipelines.sources.tables.loader import is_table, sheets
-from patent_pipelines.sources.tables.mapping import Mapping
+from patent_pipelines.sources.tables.mapping import Mapping, without_covers
 from patent_pipelines.sources.tables.names import LISTS, Names, key
 from patent_pipelines.sources.tables.sheet import Batch
 
@@ -30,13 +30,12 @@ def _read(member: Member, options: ReadingOptions) -> Iterator[Reading]:
     names = Names(options.columns)
     try:
         found = [Mapping(sheet, options) for sheet in sheets(member, names.score)]
-        usable = [(mapping, read) for mapping in found if (read := _reader(mapping))]
+        usable = {mapping: read for mapping in found if (read := _reader(mapping))}
         if not usable:
             raise InputError(_unrecognised(found))
-        # A cover sheet's `Title:` is no header, when another sheet has a real one.
-        full = [pair for pair in usable if names.score(pair[0].sheet.header) > 1] or usable
-        for mapping, read in full:
-            yield from run_jobs(partial(read, mapping), mapping.sheet.batches())
+        full = without_covers(list(usable), names)
+        for mapping in full:
+            yield from run_jobs(partial(usable[mapping], mapping), mapping.sheet.batches())
     except pa.ArrowException as error:
         raise InputError(str(error)) from error
     if others := len(found) - len(full):
