@@ -164,6 +164,13 @@ def test_a_mistake_is_named_and_changes_no_file(classify, tmp_path, arguments, m
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
 
 
+def test_a_header_without_rows_is_named_with_a_model_or_without(classify, tmp_path):
+    (tmp_path / "in.csv").write_text("title,abstract\n")
+    edition = scheme_file(tmp_path, {"A01B15/00": "Parts of ploughs"})
+    assert "no rows below" in classify("in.csv", fails=True)
+    assert "no rows below" in command("classify", "in.csv", "--schemes", edition, fails=True)
+
+
 def test_evaluate_leaves_out_what_a_model_has_seen(demo, model, demo_documents, tmp_path):
     renamed = demo_documents.assign(
         id=demo_documents.id.where(demo_documents.index > 99, demo_documents.index.astype(str))

@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from patent_pipelines.advice.adviser import AUTOMATIC, Advice, Adviser, Request
-from patent_pipelines.errors import InputError
 from patent_pipelines.explanation import COLUMNS
 from patent_pipelines.sources.rows import Rows, stacked
 from patent_pipelines.sources.tables.names import REVIEWED, key
@@ -32,15 +31,13 @@ class Classified:
         cls, parts: Iterable[Rows], adviser: Adviser, request: Request, long: bool
     ) -> "Classified":
         own, added, firsts = [], [], []
-        for rows in filter(lambda rows: len(rows.cells), parts):
+        for rows in parts:
             advice = adviser.advise(rows.documents, request, rows.damaged)
             sources, columns = (_long if long else _wide)(advice, adviser, request)
             own.append(rows.cells.take(sources) if long else rows.cells)
             added.append(pa.table(columns))
             best = _ranked(advice, "subclass", 1).select(["symbol", "title"])
             firsts.append(best.append_column("status", advice.verdicts["status"]))
-        if not own:
-            raise InputError("The table has no rows below its header.")
         table, first = stacked(own), pa.concat_tables(firsts).to_pandas()
         ours, taken = stacked(added), set(map(key, table.column_names))
         if key(REVIEWED) not in taken:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -51,7 +52,10 @@ def read_rows(
         scratch = Path(temporary)
         try:
             if len(paths) == 1 and _is_one_table(paths[0], scratch):
-                yield from _table_rows(paths[0], columns, options, scratch)
+                parts = (p for p in _table_rows(paths[0], columns, options, scratch) if p.cells)
+                if not (first := next(parts, None)):
+                    raise InputError("The table has no rows below its header.")
+                yield from chain([first], parts)
                 return
         except (InputError, pa.ArrowException, *DAMAGE) as error:
             raise InputError(f"Cannot read {paths[0]}. {error}") from error
