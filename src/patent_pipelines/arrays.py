@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from scipy.sparse import csr_array
+
+from patent_pipelines.errors import StorageError
 
 
 def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
@@ -17,7 +19,31 @@ def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
 
 def load_array(folder: Path, name: str) -> np.ndarray:
     """Memory-mapped, copy-on-write: numba would compile every kernel again for read-only input."""
-    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c", allow_pickle=False))
+    mapped = np.load(path := folder / f"{name}.npy", mmap_mode="c", allow_pickle=False)
+    mapped.written = path.stat().st_mtime_ns
+    return np.asarray(mapped)
+
+
+def reference_to(array: np.ndarray) -> tuple | None:
+    """How another process maps `array`, if it is a run of what `load_array` gave."""
+    mapped: Any = array
+    while isinstance(mapped, np.ndarray) and not hasattr(mapped, "written"):
+        mapped = mapped.base
+    if not (isinstance(mapped, np.memmap) and array.flags.c_contiguous and array.size):
+        return None
+    offset = mapped.offset + array.ctypes.data - mapped.ctypes.data
+    return _mapped, (mapped.filename, vars(mapped)["written"], offset, array.dtype, array.shape)
+
+
+def _mapped(path: Path, written: int, offset: int, dtype: np.dtype, shape: tuple) -> np.ndarray:
+    if not path.exists() or path.stat().st_mtime_ns != written:
+        raise StorageError(f"{path} is not on a worker as it is here, or has just been replaced.")
+    return np.asarray(np.memmap(path, dtype, "c", offset, shape))
+
+
+def buffers(matrix: csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """What a kernel takes."""
+    return matrix.indptr, matrix.indices, matrix.data
 
 
 def save_matrix(folder: Path, blocks: Iterable[csr_array]) -> None:

@@ -11,7 +11,6 @@ from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import Split
 from patent_pipelines.features.training import TrainingSet
 from patent_pipelines.model_folder import FORMAT_VERSION
-from patent_pipelines.parallel import run_jobs
 from patent_pipelines.ranking.contributions import contributions
 from patent_pipelines.ranking.cutoffs import CUTOFFS
 from patent_pipelines.ranking.decision import RankingOptions
@@ -51,7 +50,7 @@ def finished(
     features: TrainingSet, corpus: Corpus, panel: Panel, judge: Judge, facts: dict[str, Any]
 ) -> Classifier:
     """Of parts that have learned all the training documents of `features`."""
-    featuriser, scheme = features.both.featuriser, features.both.batch.scheme
+    featuriser, scheme = features.both.featuriser, features.scheme
     withdrawn = withdrawn_labels(scheme, side_rows(corpus, SCHEMES), side_rows(corpus, LIFETIMES))
     manifest = (
         {"format_version": FORMAT_VERSION, "calibrated": True, "refit": False}
@@ -78,11 +77,11 @@ def hear(
     scorers: Sequence[TrainedScorers],
 ) -> tuple[Hearing, Examiner]:
     """Of `tune`, and of each fold that every scorer could do without. Also `tune`'s examiner."""
-    examiners, parts = [], list[list[Hearing]]()
-    for seen, rows in zip([features.fit, *features.folds], split.held_out(), strict=True):
-        if any(seen.name not in kind.held_out for kind in scorers):
+    examiners, parts = list[Examiner](), list[list[Hearing]]()
+    for name, rows in zip(features.names[:-1], split.held_out(), strict=True):
+        if any(name not in kind.held_out for kind in scorers):
             continue
-        panel = Panel.joined(kind.held_out[seen.name] for kind in scorers)
+        seen, panel = features.material(name), Panel.joined(kind.held_out[name] for kind in scorers)
         panel.use(cache)
         cutoffs = {level: CUTOFFS[options.cutoff](level).fit(seen) for level in seen.levels}
         examiners.append(
@@ -90,8 +89,8 @@ def hear(
         )
         system = seen.batch.scheme.system
         rows = _drawn(corpus, system, rows, options.documents, seed)
-        batches = corpus.batches([*seen.featuriser.columns, system], rows, DOCUMENTS_PER_JOB)
-        parts += run_jobs(examiners[-1].hear, batches)
+        columns, title = [*seen.featuriser.columns, system], "Scoring held-out documents"
+        parts += corpus.map_evenly(examiners[-1].hear, columns, rows, DOCUMENTS_PER_JOB, title)
     return Hearing.join(parts), examiners[0]
 
 

@@ -138,10 +138,12 @@ class Classifier:
                 f"This model answers down to the {self.level}, not the {query.level}."
             )
         rows = np.arange(len(documents)) if usable is None else np.flatnonzero(usable)
-        job = partial(self._suggest, documents, query, self._heirs_for(query))
-        return pa.concat_tables(
-            run_jobs(job, (rows[s] for s in spans(len(rows), DOCUMENTS_PER_JOB)))
+        job, parts = (
+            partial(self._suggest, query, self._heirs_for(query)),
+            spans(len(rows), DOCUMENTS_PER_JOB),
         )
+        shards = ((documents.take(rows[part]), rows[part]) for part in parts)
+        return pa.concat_tables(run_jobs(job, shards, portable=True))
 
     def named(self, suggestions: pa.Table, documents: pa.Table) -> pa.Table:
         """The table of `predict`."""
@@ -194,9 +196,9 @@ class Classifier:
         return np.where(wanted & wanted[self._heirs], self._heirs, NO_LABEL)
 
     def _suggest(
-        self, documents: pa.Table, query: Query, heirs: np.ndarray, rows: np.ndarray
+        self, query: Query, heirs: np.ndarray, shard: tuple[pa.Table, np.ndarray]
     ) -> pa.Table:
-        documents, judge = documents.take(rows), self.judge
+        (documents, rows), judge = shard, self.judge
         batch, candidates = (
             self.featuriser.transform(documents),
             self.manifest["ranking"]["candidates"],

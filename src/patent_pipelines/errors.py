@@ -17,6 +17,14 @@ class StorageError(UserError):
     """A stored result is missing, stale, damaged or in the way."""
 
 
+class ClusterError(UserError):
+    """A Dask cluster cannot do the work."""
+
+
+class CapacityError(UserError):
+    """The work would not fit into this machine's memory or disk."""
+
+
 def root_cause(error: BaseException) -> BaseException:
     """The `UserError` or `OSError` that Kedro has wrapped in `error`, or else `error` itself."""
     cause: BaseException | None = error

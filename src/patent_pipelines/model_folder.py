@@ -9,7 +9,7 @@ from patent_pipelines.errors import StorageError
 from patent_pipelines.parallel import run_jobs
 from patent_pipelines.storage import file_digest, read_json, write_json
 
-FORMAT_VERSION = 3
+FORMAT_VERSION, FIRST_RELEASED = 4, 3
 MANIFEST, CHECKSUMS = "manifest.json", "checksums.json"
 
 
@@ -32,7 +32,7 @@ def opened(folder: Path) -> Iterator[dict[str, Any]]:
         manifest = read_json(folder / MANIFEST)
         if manifest["format_version"] > FORMAT_VERSION:
             raise StorageError(f"{folder} has a newer format. Upgrade patent-pipelines to open it.")
-        if manifest["format_version"] < FORMAT_VERSION:
+        if manifest["format_version"] < FIRST_RELEASED:
             raise StorageError(f"{folder} is from before the first release. Train it again.")
         digests = read_json(folder / CHECKSUMS)
         found = run_jobs(file_digest, (folder / name for name in digests))

@@ -1,19 +1,20 @@
 """The one executor of shard jobs.
 
 A job is a function of its arguments alone and draws its randomness from `job_random`, so results
-do not depend on the number of workers. Jobs run on threads: their work is in numba, Arrow and
-lxml, which release the interpreter lock, and threads share the memory-mapped matrices.
+depend neither on the number of workers nor on where they are. By default jobs run on threads: their
+work is in numba, Arrow and lxml, which release the interpreter lock, and threads share the
+memory-mapped matrices.
 """
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
-from threading import Lock
-from typing import Any, TypeVar
+from threading import Lock, local
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -26,6 +27,16 @@ Result = TypeVar("Result")
 WORKERS_VARIABLE = "PATENT_PIPELINES_WORKERS"
 _LIMITING = Lock()
 _limits: list[Any] = []
+_thread = local()
+
+
+class Executor(Protocol):
+    def map(
+        self, job: Callable[[Shard], Result], shards: Iterator[Shard], ahead: int
+    ) -> Iterator[Result]: ...
+
+
+_clusters: list[Executor] = []
 
 
 def workers() -> int:
@@ -40,46 +51,89 @@ def workers() -> int:
 
 
 def run_jobs(
-    job: Callable[[Shard], Result], shards: Iterable[Shard], ahead: int = 2, spare: int = 0
+    job: Callable[[Shard], Result],
+    shards: Iterable[Shard],
+    ahead: int = 2,
+    spare: int = 0,
+    portable: bool = False,
+    wide: bool = False,
 ) -> Iterator[Result]:
     """Yield `job(shard)` in order, drawing at most `ahead` shards per worker in advance.
 
-    `spare` threads keep the cores busy when jobs take turns at something.
+    A `portable` job goes to the cluster, if one is in use. It must pickle, and may run twice.
+    A `wide` job has jobs of its own that fill this machine, so here it runs one shard at a time.
+    The jobs within any other run on its own thread. `spare` threads keep the cores busy when jobs
+    take turns at something.
     """
     shards = iter(shards)
     first = list(islice(shards, 2))
-    if len(first) < 2:
-        yield from map(job, first)
-        return
-    count = workers() + spare * (workers() > 1)
-    pending: deque[Future[Result]] = deque()
-    executor = ThreadPoolExecutor(count)
-    with _serial_blas():
+    alone, shards = len(first) < 2, chain(first, shards)
+    if getattr(_thread, "in_job", False):
+        yield from map(job, shards)
+    elif portable and _clusters and not alone:
+        yield from _clusters[-1].map(job, shards, ahead)
+    else:
+        with serial_blas():
+            yield from map(job, shards) if alone or wide else Threads(spare).map(job, shards, ahead)
+
+
+class Threads:
+    def __init__(self, spare: int) -> None:
+        self.count = workers() + spare * (workers() > 1)
+
+    def map(
+        self, job: Callable[[Shard], Result], shards: Iterator[Shard], ahead: int
+    ) -> Iterator[Result]:
+        pool = ThreadPoolExecutor(self.count)
         try:
-            for shard in chain(first, shards):
-                pending.append(executor.submit(job, shard))
-                if len(pending) >= ahead * count:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+            started = map(partial(pool.submit, as_job, job), shards)
+            yield from (future.result() for future in drawn_ahead(started, ahead * self.count))
         finally:
-            executor.shutdown(cancel_futures=True)
+            pool.shutdown(cancel_futures=True)
+
+
+def as_job(job: Callable[[Shard], Result], shard: Shard) -> Result:
+    """How any executor calls a job, on a thread that does nothing else."""
+    _thread.in_job = True
+    return job(shard)
+
+
+def drawn_ahead(items: Iterator[Shard], count: int) -> Iterator[Shard]:
+    pending: deque[Shard] = deque()
+    for item in items:
+        pending.append(item)
+        if len(pending) >= count:
+            yield pending.popleft()
+    while pending:
+        yield pending.popleft()
 
 
 @contextmanager
-def _serial_blas() -> Iterator[None]:
-    """While any jobs run, their matrix products get no threads of their own."""
+def using(cluster: Executor) -> Iterator[None]:
+    _clusters.append(cluster)
+    try:
+        yield
+    finally:
+        _clusters.remove(cluster)
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Matrix products get no threads of their own, whose number would change their rounding."""
     with _LIMITING:
-        _limits.append(_blas().limit(limits=1))
+        _limits.append(None if _limits else _blas().limit(limits=1))
     try:
         yield
     finally:
         with _LIMITING:
-            _limits.pop().restore_original_limits()
+            if limit := _limits.pop():
+                limit.restore_original_limits()
 
 
 @cache
 def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  It has a BLAS of its own.
+
     return ThreadpoolController().select(user_api="blas")
 
 

@@ -47,7 +47,7 @@ BLOCKS: dict[str, type[Options]] = {
     "predict": Query,
 }
 """The top-level blocks that belong to no training pipeline."""
-SHARED = (*LOCATIONS, *BLOCKS)
+SHARED = (*LOCATIONS, "scheduler", *BLOCKS)
 """What is the same for every pipeline."""
 
 
@@ -99,7 +99,11 @@ def resolve(
     the pipeline, then the same two in `given`, which is `--params`. Giving `pairs` asks for
     translation.
     """
-    resolved, has_pairs = {}, bool(given.get("pairs") or configured.get("pairs"))
+    scheduler = given.get("scheduler", configured.get("scheduler"))
+    if not isinstance(scheduler, str | None):
+        raise ParameterError(f"scheduler is an address, as in tcp://HOST:8786, not {scheduler!r}.")
+    resolved: dict[str, Any] = {"scheduler": scheduler}
+    has_pairs = bool(given.get("pairs") or configured.get("pairs"))
     for name, options in BLOCKS.items():
         layers = _overlay(_block(configured, name), _block(given, name))
         resolved[name] = _validated(options, layers, name).model_dump()
@@ -170,7 +174,7 @@ def known_names() -> list[str]:
     blocks = [
         f"{name}.{inner}" for name, block in BLOCKS.items() for inner in parameter_names(block)
     ]
-    return [*LOCATIONS, *parameter_names(), *blocks]
+    return [*LOCATIONS, "scheduler", *parameter_names(), *blocks]
 
 
 def _explain(error: ValidationError, place: tuple[str, ...]) -> str:

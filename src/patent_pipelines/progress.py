@@ -2,11 +2,13 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 logger = logging.getLogger(__name__)
 
+Item = TypeVar("Item")
 Recorder = Callable[[str, int, Mapping[str, float]], None]
 FIRST_ESTIMATE_SECONDS, LONGEST_SILENCE_SECONDS = 5, 300
 
@@ -30,11 +32,19 @@ class Progress:
         if self._done <= self._done_before:
             self._began = time.monotonic()
         elapsed = time.monotonic() - self._began
-        if elapsed >= self._next and self._done < self._total:
+        if elapsed >= self._next and self._done_before < self._done < self._total:
             left = elapsed * (self._total - self._done) / (self._done - self._done_before)
             counts = f"{self._done:,} of {self._total:,} {self._unit}"
             logger.info("%s: %s, about %s left.", self._title, counts, duration(left))
             self._next = elapsed + min(max(20, elapsed / 2), LONGEST_SILENCE_SECONDS)
+
+
+def tracked(items: Iterable[Item], title: str, unit: str, sizes: Sequence[int]) -> Iterator[Item]:
+    """`items`, each of which is `sizes` units of the work."""
+    progress = Progress(title, sum(sizes), unit, 0)
+    for item, size in zip(items, sizes, strict=True):
+        progress.advance(size)
+        yield item
 
 
 def duration(seconds: float) -> str:

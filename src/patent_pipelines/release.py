@@ -43,7 +43,8 @@ def release(
         write_training_set(corpus, split, scheme, target, options, cites, extracts, scratch)
         features = TrainingSet.load(scratch)
         tested.panel.use(cache)
-        panel = Panel({name: s.extended(features.both) for name, s in tested.panel.scorers.items()})
-        judge = replace(tested.judge, priors=label_priors(features.both))
+        examples = features.both
+        panel = Panel({name: s.extended(examples) for name, s in tested.panel.scorers.items()})
+        judge = replace(tested.judge, priors=label_priors(examples))
         facts = tested.manifest | {"refit": True}
         finished(features, corpus, panel, judge, facts).write(folder)

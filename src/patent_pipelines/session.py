@@ -1,5 +1,6 @@
 """A Kedro session that holds the data folder, reuses what is current and records the run."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, cast
 
@@ -8,6 +9,7 @@ from kedro.runner import ParallelRunner
 
 from patent_pipelines.config import ProjectConfigLoader
 from patent_pipelines.errors import ParameterError
+from patent_pipelines.parallel import serial_blas
 from patent_pipelines.progress import recording
 from patent_pipelines.storage import holding
 
@@ -39,8 +41,14 @@ class TrackedSession(KedroSession):
             holding(data_dir),
             mlflow_run(data_dir, names, self.store) as run,
             recording(run.log_point),
+            serial_blas(),
+            ExitStack() as cluster,
         ):
             loader.check(names)
+            if address := loader["parameters"]["scheduler"]:
+                from patent_pipelines.cluster import on_cluster
+
+                cluster.enter_context(on_cluster(address, data_dir))
             self._hook_manager.register(tracking := TrackingHooks(run))
             # An output counts as missing unless its fingerprint matches: see `ReuseHooks`.
             kwargs["only_missing_outputs"] = True

@@ -3,13 +3,15 @@ import pytest
 from scipy.sparse import csr_array, eye_array
 from scipy.special import expit
 
-from patent_pipelines.linear.clustering import balanced_clusters, halvings_for, label_vectors
+from patent_pipelines.linear.clustering import cluster_labels, halvings_for, label_vectors
+from patent_pipelines.linear.margins import chosen_margins
 from patent_pipelines.linear.tree import LabelTree, TreeOptions
 from patent_pipelines.parallel import WORKERS_VARIABLE
 from tests.builders import random_rows, sparse
 
 MATRIX = random_rows(300, 40)
 TARGETS = sparse(np.random.default_rng(0).random((300, 77)) < 0.03 * (np.arange(77) != 5))
+TARGETS = TARGETS[:, [*range(70), 0, 0, 0, 1, 2, 3, 4]]
 
 
 def by_hand(tree):
@@ -21,8 +23,8 @@ def by_hand(tree):
         for child in range(tree.children[parent], tree.children[parent + 1]):
             paths[child] = paths[parent] * chances[:, child - 1]
     scores = np.full((300, 77), np.nan)
-    for leaf, label in enumerate(tree.labels, len(tree.children) - 1):
-        scores[:, label] = paths[leaf]
+    for leaf, labels in enumerate(np.split(tree.labels, tree.twins[1:-1]), len(tree.children) - 1):
+        scores[:, labels] = paths[leaf][:, None]
     return scores
 
 
@@ -42,6 +44,21 @@ def test_a_wide_beam_and_direct_scoring_both_give_the_path_products(width):
     np.testing.assert_allclose(
         narrow.values, np.take_along_axis(expected, narrow.labels, 1), rtol=1e-3
     )
+
+
+@pytest.mark.parametrize(("distinct", "width"), [(1, 2), (3, 2), (5, 16)])
+def test_labels_of_the_same_documents_share_a_leaf(distinct, width):
+    tree = LabelTree.fit(MATRIX, TARGETS[:, np.arange(60) % distinct], TreeOptions(width=width), 0)
+    leaves = np.split(tree.labels, tree.twins[1:-1])
+    assert sorted(map(list, leaves)) == [list(range(n, 60, distinct)) for n in range(distinct)]
+    assert tree.top(MATRIX, 60, beam=5).listed.all()
+
+
+def test_a_few_models_are_found_among_a_features_many_weights():
+    weights, models = random_rows(41, 2000, seed=1), np.tile([1999, -1, 0, 700, 0], (300, 1))
+    expected = (MATRIX @ weights[:-1].toarray() + weights[-1:].toarray())[:, models[0]]
+    found = chosen_margins(MATRIX, weights, models.astype(np.int32))
+    np.testing.assert_allclose(found, expected * (models >= 0), rtol=1e-4)
 
 
 def test_the_result_does_not_depend_on_the_number_of_workers(monkeypatch):
@@ -64,18 +81,15 @@ def test_as_many_labels_as_the_cpc_has_are_learned():
 
 
 def test_clusters_are_balanced_and_hold_every_label_once():
-    clusters = balanced_clusters(random_rows(101, 20), halvings=3, seed=0)
+    clusters = cluster_labels(random_rows(101, 20), sparse(np.eye(101)), halvings=3, seed=0)
     assert sorted(map(len, clusters)) == [12] * 3 + [13] * 5
     assert sorted(np.concatenate(clusters)) == list(range(101))
 
 
 def test_similar_labels_share_a_cluster():
     topics = np.tile(np.eye(2), (10, 1)) + np.random.default_rng(0).random((20, 2)) / 5
-    vectors = label_vectors(sparse(topics), sparse(np.eye(20)), terms=2)
-    assert sorted(set(cluster % 2) == {0} for cluster in balanced_clusters(vectors, 1, 0)) == [
-        False,
-        True,
-    ]
+    clusters = cluster_labels(sparse(topics), sparse(np.eye(20)), 1, 0)
+    assert sorted(set(cluster % 2) == {0} for cluster in clusters) == [False, True]
 
 
 def test_a_label_is_the_unit_sum_of_its_documents_strongest_terms():

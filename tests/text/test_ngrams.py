@@ -6,7 +6,7 @@ import pytest
 from scipy.sparse import vstack
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from patent_pipelines.text import tfidf
+from patent_pipelines.text import frequencies
 from patent_pipelines.text.analyser import Analyser, NgramOptions
 from patent_pipelines.text.tfidf import Vocabulary
 
@@ -63,9 +63,9 @@ def test_a_huge_vocabulary_and_a_huge_count_are_survived():
     assert list(counted("valve " * 70_000, bigrams=False).values()) == [65535]
 
 
-@pytest.mark.parametrize("sublinear", [False, True])
-def test_tfidf_equals_scikit_learns(sublinear, monkeypatch):
-    monkeypatch.setattr(tfidf, "KEYS_PER_JOB", 300)
+@pytest.mark.parametrize(("sublinear", "run"), [(False, 1), (True, 2)])
+def test_tfidf_equals_scikit_learns(sublinear, run, monkeypatch, tmp_path):
+    monkeypatch.setattr(frequencies, "SHARDS_PER_RUN", run)
     draw = random.Random(0)
     words = [
         "Pump",
@@ -82,7 +82,9 @@ def test_tfidf_equals_scikit_learns(sublinear, monkeypatch):
     analyser = Analyser.of(["abstract"], NgramOptions(stem=False))
     table = pa.table({"lang": ["en"] * 90, "abstract": texts})
     shards = [(analyser.count(table[start : start + 30]), np.arange(30)) for start in (0, 30, 60)]
-    ours = vstack(list(Vocabulary.fit(shards[:2], min_df=3).weigh(shards, sublinear)))
+    ours = vstack(
+        list(Vocabulary.fit(shards[:2], min_df=3, scratch=tmp_path).weigh(shards, sublinear))
+    )
 
     reference = TfidfVectorizer(
         ngram_range=(1, 2), stop_words="english", min_df=3, sublinear_tf=sublinear
@@ -91,3 +93,12 @@ def test_tfidf_equals_scikit_learns(sublinear, monkeypatch):
     assert ours.shape == theirs.shape
     # The columns come in another order, which the documents' similarities do not depend on.
     np.testing.assert_allclose((ours @ ours.T).toarray(), (theirs @ theirs.T).toarray(), atol=1e-5)
+
+
+@pytest.mark.parametrize(("most", "kept"), [(4, 4), (3, 2), (2, 2), (1, 1)])
+def test_too_large_a_vocabulary_keeps_the_commonest_and_splits_no_tie(most, kept):
+    texts = pa.array(["gear pump valve rotor", "gear pump", "gear"])
+    counts = Analyser.of([], NgramOptions(bigrams=False)).count_texts(texts, "en")
+    vocabulary = Vocabulary.fit([(counts, np.arange(3))], 1, most)
+    expected = 1 + np.log(4 / np.array([4, 3, 2, 2]))
+    np.testing.assert_allclose(np.sort(vocabulary.idf), expected[:kept], rtol=1e-6)

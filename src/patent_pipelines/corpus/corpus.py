@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from patent_pipelines.corpus.identifiers import publication_keys
-from patent_pipelines.parallel import batched, run_jobs
+from patent_pipelines.parallel import batched, run_jobs, spans
+from patent_pipelines.progress import tracked
 from patent_pipelines.storage import SUMMARY, read_json
 
 Result = TypeVar("Result")
@@ -50,18 +51,23 @@ class Corpus:
     def main_language(self) -> str:
         return next(iter(self.summary["languages"]))
 
-    def batches(
-        self, columns: Sequence[str] | None, rows: np.ndarray, size: int
-    ) -> Iterator[pa.Table]:
-        """The ascending `rows` in tables of `size`, however they are spread over the shards."""
-        held = None
-        for table in self.map(lambda table: table, columns, rows):
-            held = pa.concat_tables([held, table]) if held else table
-            while len(held) >= size:
-                yield held[:size].combine_chunks()
-                held = held[size:]
-        if held:
-            yield held.combine_chunks()
+    def take(self, columns: Sequence[str] | None, rows: np.ndarray) -> pa.Table:
+        """A few ascending `rows`, however they are spread over the shards."""
+        parts = (_read(lambda table: table, columns, batch) for batch in self._batches(rows))
+        return pa.concat_tables(parts).combine_chunks()
+
+    def map_evenly(
+        self,
+        job: Callable[[pa.Table], Result],
+        columns: Sequence[str],
+        rows: np.ndarray,
+        size: int,
+        title: str,
+    ) -> Iterator[Result]:
+        """As `map`, for a costly `job` whose batches must have `size` rows."""
+        parts = [rows[span] for span in spans(len(rows), size)]
+        found = run_jobs(lambda part: job(self.take(columns, part)), parts, portable=True)
+        return tracked(found, title, "documents", list(map(len, parts)))
 
     def table(self, columns: Sequence[str]) -> pa.Table:
         """Whole columns. For text, use `map`."""
@@ -90,28 +96,26 @@ class Corpus:
         job: Callable[[pa.Table], Result],
         columns: Sequence[str] | None,
         rows: np.ndarray | None = None,
+        title: str | None = None,
     ) -> Iterator[Result]:
-        """Apply `job` to the ascending `rows` (default all) in batches, on all cores, in order."""
-        wanted = np.arange(len(self)) if rows is None else rows
+        """Apply `job` to the ascending `rows` (default all) in batches, on all cores, in order.
 
-        def batches() -> Iterator[tuple[Path, int, np.ndarray]]:
-            for shard, span in self.spans():
-                start = span.start
-                if np.searchsorted(wanted, start) == np.searchsorted(wanted, span.stop):
-                    continue
-                layout = pq.read_metadata(shard)
-                for group in range(layout.num_row_groups):
-                    end = start + layout.row_group(group).num_rows
-                    if len(within := wanted[slice(*np.searchsorted(wanted, [start, end]))]):
-                        yield shard, group, within - start
-                    start = end
+        Work with a `title` is heavy: it shows its progress, and goes to any cluster.
+        """
+        batches = list(self._batches(np.arange(len(self)) if rows is None else rows))
+        found = run_jobs(partial(_read, job, columns), batches, portable=bool(title))
+        return tracked(found, title, "documents", [len(b[2]) for b in batches]) if title else found
 
-        def read(batch: tuple[Path, int, np.ndarray]) -> Result:
-            shard, group, within = batch
-            table = pq.ParquetFile(shard).read_row_group(group, columns, use_threads=False)
-            return job(table if len(within) == len(table) else table.take(within))
-
-        return run_jobs(read, batches())
+    def _batches(self, wanted: np.ndarray) -> Iterator[tuple[Path, int, np.ndarray]]:
+        for shard, (start, stop) in zip(self._shards, self._ends, strict=True):
+            if wanted.searchsorted(start) == wanted.searchsorted(stop):
+                continue
+            layout = pq.read_metadata(shard)
+            for group in range(layout.num_row_groups):
+                end = start + layout.row_group(group).num_rows
+                if len(within := wanted[slice(*wanted.searchsorted([start, end]))]):
+                    yield shard, group, within - start
+                start = end
 
     @cached_property
     def _citable(self) -> tuple[pa.Table, pa.Array]:
@@ -127,6 +131,16 @@ class Corpus:
     @cached_property
     def _shards(self) -> list[Path]:
         return [self.folder / name for name in self.summary["shards"]]
+
+
+def _read(
+    job: Callable[[pa.Table], Result],
+    columns: Sequence[str] | None,
+    batch: tuple[Path, int, np.ndarray],
+) -> Result:
+    shard, group, within = batch
+    table = pq.ParquetFile(shard).read_row_group(group, columns, use_threads=False)
+    return job(table if len(within) == len(table) else table.take(within))
 
 
 def filled(table: pa.Table) -> np.ndarray:

@@ -8,9 +8,6 @@ from xxhash import xxh3_64_intdigest
 
 from patent_pipelines.corpus.identifiers import parse, publication_keys
 from patent_pipelines.corpus.relatives import known_families, text_marks
-from patent_pipelines.corpus.schema import TEXT_FIELDS
-
-MARKED = ("id", "family", *TEXT_FIELDS)
 
 
 def marks_of(documents: pa.Table, fields: Sequence[str]) -> np.ndarray:

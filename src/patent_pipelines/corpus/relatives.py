@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,6 @@ from xxhash import xxh3_64_hexdigest
 
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.identifiers import publication_keys
-from patent_pipelines.corpus.schema import TEXT_FIELDS
 
 TELLING_ABSTRACT = 100
 """Shorter abstracts, such as "No abstract available", do not make two documents the same."""
@@ -32,9 +32,9 @@ def survey(corpus: Corpus, fields: Sequence[str]) -> pd.DataFrame:
     table = corpus.table(["id", "lang", "date", "split", "family"])
     frame = table.to_pandas(date_as_object=False)
     frame["key"] = publication_keys(table["id"]).to_pandas()
-    texts = pd.concat(
-        corpus.map(lambda batch: text_marks(batch, fields), TEXT_FIELDS), ignore_index=True
-    )
+    marking = partial(text_marks, fields=fields)
+    marks = corpus.map(marking, telling(fields), title="Looking for repeated texts")
+    texts = pd.concat(marks, ignore_index=True)
     family = known_families(frame.pop("family"))
     kin = _chains([frame.key, family, texts.abstract, texts.fields])
     return frame.assign(size=texts["size"], kin=kin)
@@ -42,6 +42,11 @@ def survey(corpus: Corpus, fields: Sequence[str]) -> pd.DataFrame:
 
 def known_families(families: pd.Series) -> pd.Series:
     return families.mask(families.str.lower().isin(_NO_FAMILY))
+
+
+def telling(fields: Sequence[str]) -> list[str]:
+    """The columns that `text_marks` reads."""
+    return list(dict.fromkeys(["abstract", *fields]))
 
 
 def text_marks(batch: pa.Table, fields: Sequence[str]) -> pd.DataFrame:

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from patent_pipelines.classifier import Classifier
 from patent_pipelines.corpus.corpus import Corpus
-from patent_pipelines.corpus.marks import MARKED, marks_of
+from patent_pipelines.corpus.marks import marks_of
+from patent_pipelines.corpus.schema import TEXT_FIELDS
 from patent_pipelines.errors import InputError
 from patent_pipelines.evaluation.evaluate import answers_of, automatic, predictions_for, routed
 from patent_pipelines.sources.rows import one_per_publication
@@ -35,7 +36,7 @@ def compare(
             [np.all([*readable, documents[system].is_valid()], axis=0), np.any(seen, axis=0)]
         )
 
-    usable, seen = np.hstack(list(corpus.map(sort, [*MARKED, system], rows)))
+    usable, seen = np.hstack(list(corpus.map(sort, ["id", "family", *TEXT_FIELDS, system], rows)))
     counts = {"seen": int((usable & seen).sum()), "unusable": int((~usable).sum())}
     if not len(rows := rows[usable & ~seen]):
         raise InputError(

@@ -16,7 +16,6 @@ from patent_pipelines.evaluation.answers import Answers
 from patent_pipelines.evaluation.coverage import absences, citation_coverage
 from patent_pipelines.features.featuriser import FACTS
 from patent_pipelines.metrics import reliability
-from patent_pipelines.parallel import run_jobs
 from patent_pipelines.query import Query
 from patent_pipelines.ranking.rankers import GridRanker
 from patent_pipelines.routing import Routing
@@ -34,10 +33,12 @@ def predict_test(classifier: Classifier, corpus: Corpus, split: Split, cache: Ca
 def predictions_for(classifier: Classifier, corpus: Corpus, rows: np.ndarray) -> pa.Table:
     """Withdrawn symbols are among them, since true codes are scored as printed."""
     printed = classifier.as_printed()
-    batches = corpus.batches(printed.featuriser.columns, rows, DOCUMENTS_PER_JOB)
-    return pa.concat_tables(
-        run_jobs(lambda b: printed.named(printed.suggest(b, Query()), b), batches)
-    )
+
+    def job(documents: pa.Table) -> pa.Table:
+        return printed.named(printed.suggest(documents, Query()), documents)
+
+    columns = printed.featuriser.columns
+    return pa.concat_tables(corpus.map_evenly(job, columns, rows, DOCUMENTS_PER_JOB, "Predicting"))
 
 
 def evaluate(

@@ -13,32 +13,35 @@ from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.errors import InputError
 from patent_pipelines.features.cited import CitedCodes
 from patent_pipelines.features.featuriser import FACTS, Featuriser, numbers_of
+from patent_pipelines.progress import tracked
 from patent_pipelines.scheme.scheme import Scheme
+from patent_pipelines.storage import scratch_in
 from patent_pipelines.text.analyser import Analyser
-from patent_pipelines.text.ngrams import Counts
-from patent_pipelines.text.tfidf import Selection, Vocabulary
+from patent_pipelines.text.ngrams import Selection
+from patent_pipelines.text.tfidf import Vocabulary
 
 
 @dataclass(frozen=True)
 class CountedCorpus:
-    """`shards` pairs ascending rows of the corpus with their memory-mapped n-gram counts."""
+    """`shards` pairs ascending rows of the corpus with the folder of their n-gram counts."""
 
     corpus: Corpus
     scheme: Scheme
     analyser: Analyser
-    shards: list[tuple[np.ndarray, Counts]]
+    shards: list[tuple[np.ndarray, Path]]
     facts: pa.Table
+    scratch: Path
 
     @classmethod
     def count(
         cls, corpus: Corpus, rows: np.ndarray, scheme: Scheme, analyser: Analyser, scratch: Path
     ) -> Self:
         shards, start = [], 0
-        for counts in corpus.map(analyser.count, analyser.columns, rows):
-            counts.save(scratch / str(start))
-            shards.append((rows[start : start + len(counts)], Counts.load(scratch / str(start))))
+        for counts in corpus.map(analyser.count, analyser.columns, rows, "Counting n-grams"):
+            counts.save(folder := scratch / str(start))
+            shards.append((rows[start : start + len(counts)], folder))
             start += len(counts)
-        return cls(corpus, scheme, analyser, shards, corpus.table([*FACTS, scheme.system]))
+        return cls(corpus, scheme, analyser, shards, corpus.table([*FACTS, scheme.system]), scratch)
 
     def fit(self, rows: np.ndarray, hidden: np.ndarray, citations: bool) -> Featuriser:
         """A featuriser that has read the text of `rows` alone.
@@ -46,10 +49,13 @@ class CountedCorpus:
         It knows the codes of the corpus and of its side files, less the publications of the rows
         where `hidden` is true.
         """
-        vocabulary = Vocabulary.fit(self._select(rows), self.analyser.options.min_df)
+        options = self.analyser.options
+        with scratch_in(self.scratch) as runs:
+            selection = self._select(rows)
+            vocabulary = Vocabulary.fit(selection, options.min_df, options.max_features, runs)
         if not len(vocabulary):
             raise InputError(
-                f"No word occurs in {self.analyser.options.min_df} of the {len(rows)} training "
+                f"No word occurs in {options.min_df} of the {len(rows)} training "
                 "documents. Add documents, or lower ngrams.min_df."
             )
         known = self.corpus.known_codes(self.scheme.system, hidden)
@@ -60,10 +66,10 @@ class CountedCorpus:
         """Write the `Examples` of each set of ascending rows into its folder."""
         sublinear = self.analyser.options.sublinear_tf
         for folder, rows in parts.items():
-            facts = self.facts.take(rows)
-            save_matrix(
-                folder / "ngrams", featuriser.vocabulary.weigh(self._select(rows), sublinear)
-            )
+            facts, selection = self.facts.take(rows), self._select(rows)
+            blocks = featuriser.vocabulary.weigh(selection, sublinear)
+            sizes = [len(own) for _, own in selection]
+            save_matrix(folder / "ngrams", tracked(blocks, "Weighing n-grams", "documents", sizes))
             save_matrix(folder / "cites", [featuriser.cited.links(facts)])
             save_matrix(folder / "cited_labels", [featuriser.cited.labels])
             save_matrix(folder / "labels", [self.scheme.encode(facts[self.scheme.system])])

@@ -12,7 +12,6 @@ import pyarrow.parquet as pq
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import Split
 from patent_pipelines.features.excerpts import Excerpter
-from patent_pipelines.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -36,12 +35,11 @@ class Extracts:
         text = pa.large_string()
         names = dict.fromkeys(["id", "lang", *excerpter.views], text)
         schema = pa.schema(names | {"row": pa.int64(), "kin": pa.int32(), "extra": pa.bool_()})
-        progress, done = Progress("Extracting", len(rows), "documents", 0), 0
+        done = 0
         with pq.ParquetWriter(folder / "excerpts.parquet", schema, compression="zstd") as writer:
-            for table in corpus.map(job, ["id", "lang", *excerpter.fields], rows):
+            for table in corpus.map(job, ["id", "lang", *excerpter.fields], rows, "Extracting"):
                 own, done = rows[done : done + len(table)], done + len(table)
                 writer.write(pa.table([*table.columns, own, kin[own], extra[own]], schema=schema))
-                progress.advance(len(table))
         return cls(folder, excerpter)
 
     @classmethod

@@ -10,7 +10,8 @@ import pandas as pd
 
 from patent_pipelines.arrays import load_array, save_arrays
 from patent_pipelines.corpus.corpus import Corpus
-from patent_pipelines.corpus.marks import MARKED, marks_of
+from patent_pipelines.corpus.marks import marks_of
+from patent_pipelines.corpus.relatives import telling
 from patent_pipelines.corpus.split import TRAINING, Split, Target
 from patent_pipelines.features.batch import Examples
 from patent_pipelines.features.counted import CountedCorpus
@@ -39,33 +40,43 @@ class Material(Examples):
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """The featuriser of `fit` has not seen `tune`. `both` is all the training documents.
+    """The `names` of its materials are `fit`, which has not seen `tune`, any folds, and `both`.
 
-    Each of `folds` is all the training documents but those of that fold of the split. `seen` holds
-    the marks of `both`.
+    A fold's is all the training documents but those of that fold of the split, and `both` is all
+    of them. `seen` holds their marks.
     """
 
-    fit: Material
-    folds: list[Material]
-    both: Material
+    folder: Path
+    names: list[str]
+    scheme: Scheme
     seen: np.ndarray
     summary: dict[str, Any]
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        summary, titles = read_json(folder / "summary.json"), Counts.load(folder / "titles")
-        scheme, levels = Scheme.load(folder / "scheme"), levels_to(summary["level"])
-        fit, *folds, both = (
-            Material(
-                **vars(Examples.load(part, scheme, levels)),
-                name=part.name,
-                featuriser=Featuriser.load(part / "featuriser", scheme),
-                documents=pd.read_parquet(part / "documents.parquet"),
-                titles=titles,
-            )
-            for part in (folder / name for name in read_json(folder / "parts.json"))
+        names, summary = read_json(folder / "parts.json"), read_json(folder / "summary.json")
+        return cls(
+            folder, names, Scheme.load(folder / "scheme"), load_array(folder, "seen"), summary
         )
-        return cls(fit, folds, both, load_array(folder, "seen"), summary)
+
+    def material(self, name: str) -> Material:
+        """Mapped anew, so that it leaves the memory once it is dropped."""
+        part = self.folder / name
+        return Material(
+            **vars(Examples.load(part, self.scheme, levels_to(self.summary["level"]))),
+            name=name,
+            featuriser=Featuriser.load(part / "featuriser", self.scheme),
+            documents=pd.read_parquet(part / "documents.parquet"),
+            titles=Counts.load(self.folder / "titles"),
+        )
+
+    @property
+    def fit(self) -> Material:
+        return self.material("fit")
+
+    @property
+    def both(self) -> Material:
+        return self.material("both")
 
 
 def write_training_set(
@@ -97,7 +108,8 @@ def write_training_set(
             split.documents[["id", "order"]].iloc[rows].to_parquet(part / "documents.parquet")
     if extracts:
         extracts.select({part: rows for part, (rows, _) in parts.items()})
-    marks = np.vstack(list(corpus.map(partial(marks_of, fields=target.fields), MARKED, both)))
+    marking = partial(marks_of, fields=target.fields)
+    marks = np.vstack(list(corpus.map(marking, ["id", "family", *telling(target.fields)], both)))
     save_arrays(folder, seen=np.unique(marks[marks > 0]))
     scheme.save(folder / "scheme")
     count_titles(scheme, analyser, corpus.main_language).save(folder / "titles")

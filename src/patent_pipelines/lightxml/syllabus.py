@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from patent_pipelines.features.batch import Examples
 from patent_pipelines.lightxml.options import LightXMLOptions
-from patent_pipelines.linear.clustering import balanced_clusters, halvings_for, label_vectors
+from patent_pipelines.linear.clustering import cluster_labels, halvings_for
 from patent_pipelines.parallel import job_random
 from patent_pipelines.scores import NO_LABEL, Scores
 
@@ -16,7 +16,6 @@ FEWEST_DOCUMENTS = 10
 VALIDATION_SHARE, MOST_VALIDATION = 0.1, 4000
 MOST_FLAT_LABELS = 1000
 MOST_LABELS_PER_DOCUMENT = 64
-TERMS_PER_LABEL = 256
 
 
 @dataclass(frozen=True)
@@ -87,8 +86,8 @@ def _layout(
         (members.data, rows[members.indices].astype(np.int32), members.indptr),
         (len(labels), ngrams.shape[0]),
     )
-    vectors = label_vectors(ngrams, members, TERMS_PER_LABEL)
-    clusters = balanced_clusters(vectors, halvings_for(len(labels), options.cluster_size), seed)
+    halvings = halvings_for(len(labels), options.cluster_size)
+    clusters = cluster_labels(ngrams, members, halvings, seed)
     layout = np.full((len(clusters), max(map(len, clusters))), NO_LABEL, np.int32)
     for row, cluster in zip(layout, clusters, strict=True):
         row[: len(cluster)] = labels[cluster]

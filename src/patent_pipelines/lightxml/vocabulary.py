@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from patent_pipelines.features.batch import Examples
-from patent_pipelines.linear.solvers import solve_logistic
+from patent_pipelines.linear.logistic import solve_logistic
+from patent_pipelines.linear.problem import Problem
 from patent_pipelines.parallel import job_random, run_jobs
 from patent_pipelines.text.stop_words import stop_words
 from patent_pipelines.text.words import fold
@@ -48,11 +49,11 @@ def important_words(examples: Examples, view: str, count: int, seed: int) -> lis
         positives = members.indices[members.indptr[label] : members.indptr[label + 1]]
         sample = np.union1d(positives, random.integers(len(rows), size=NEGATIVES))
         positive = np.isin(sample, positives)
-        weights = solve_logistic(
-            tfidf, sample, positive, cost=1.0, tolerance=0.1, prune=0.0, random=random
-        )[:, :-1]
-        best = np.argsort(-weights.data)[:TOP_TERMS]
-        return weights.indices[best[weights.data[best] > 0]]
+        terms, _, weights, _ = solve_logistic(
+            Problem.of(tfidf, sample), positive, cost=1.0, tolerance=0.1, prune=0.0, random=random
+        )
+        best = np.argsort(-weights[:-1])[:TOP_TERMS]
+        return terms[best[weights[best] > 0]]
 
     labels = np.flatnonzero(np.diff(members.indptr)).tolist()
     votes = Counter(term for terms in run_jobs(heaviest, labels) for term in terms)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
+
+from patent_pipelines.compiled.kernel import fast_kernel
 
 
 class Adam:
@@ -21,7 +22,7 @@ class Adam:
             _update(weights.reshape(-1), np.float32(gradient).ravel(), moments, np.float32(rate))
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@fast_kernel
 def _update(weights: np.ndarray, gradient: np.ndarray, moments: np.ndarray, rate: float) -> None:
     means, squares = moments[0], moments[1]
     for n in range(len(weights)):

@@ -7,10 +7,10 @@ for each of its ancestors that has a training document. The loss is a sampled so
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
+from patent_pipelines.compiled.kernel import fast_kernel
 from patent_pipelines.linear.adam import Adam
 from patent_pipelines.linear.vectors import unit
 from patent_pipelines.parallel import spans
@@ -102,7 +102,7 @@ def _batches(rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return np.concatenate(epochs)[: steps * size].reshape(steps, size)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@fast_kernel
 def _adagrad(
     free: np.ndarray,
     squares: np.ndarray,

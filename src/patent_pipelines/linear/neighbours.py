@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
-from patent_pipelines.linear.best import admit
+from patent_pipelines.arrays import buffers
+from patent_pipelines.compiled.best import admit
+from patent_pipelines.compiled.kernel import kernel
 from patent_pipelines.parallel import spans
 from patent_pipelines.scores import Scores
 
@@ -38,8 +39,8 @@ class Neighbours:
             rows = np.full((span.stop - span.start, k), -1, np.int32)
             grams = np.zeros((len(rows), k + 1, k + 1), np.float32)
             asked = queries.indptr[span.start : span.stop + 1], queries.indices, queries.data
-            _search(asked, _arrays(postings), kept.shape[0], rows)
-            _grams(asked, _arrays(kept), kept.shape[1], rows, grams)
+            _search(asked, buffers(postings), kept.shape[0], rows)
+            _grams(asked, buffers(kept), kept.shape[1], rows, grams)
             parts.append((rows, grams[:, 0, 1:].copy(), _ridge(grams[:, 1:, 1:], grams[:, 0, 1:])))
         return cls(*map(np.vstack, zip(*parts, strict=True)))
 
@@ -81,12 +82,8 @@ def weightiest(matrix: csr_array) -> csr_array:
     lengths = np.minimum(np.diff(matrix.indptr), TERMS_KEPT)
     indptr = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
     kept = indptr, np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
-    _weightiest(_arrays(matrix), kept)
+    _weightiest(buffers(matrix), kept)
     return csr_array(kept[::-1], shape=matrix.shape)
-
-
-def _arrays(matrix: csr_array) -> tuple[np.ndarray, ...]:
-    return matrix.indptr, matrix.indices, matrix.data
 
 
 def _ridge(grams: np.ndarray, kernels: np.ndarray) -> np.ndarray:
@@ -94,7 +91,7 @@ def _ridge(grams: np.ndarray, kernels: np.ndarray) -> np.ndarray:
     return np.linalg.solve(penalised, kernels[..., None])[..., 0]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _weightiest(matrix: tuple, kept: tuple) -> None:
     """The rows that are kept get unit length."""
     (indptr, terms, values), (bounds, kept_terms, kept_values) = matrix, kept
@@ -108,7 +105,7 @@ def _weightiest(matrix: tuple, kept: tuple) -> None:
             kept_values[entry] /= np.sqrt(squares)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _search(queries: tuple, postings: tuple, documents: int, rows: np.ndarray) -> None:
     (indptr, terms, values), (bounds, holders, weights) = queries, postings
     sums, touched = np.zeros(documents, np.float32), np.empty(documents + 1, np.int32)
@@ -130,7 +127,7 @@ def _search(queries: tuple, postings: tuple, documents: int, rows: np.ndarray) -
             sums[holder] = 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _grams(queries: tuple, kept: tuple, width: int, rows: np.ndarray, grams: np.ndarray) -> None:
     """The cosines among each query, which is member 0, and its neighbours.
 

@@ -1,7 +1,8 @@
 """Dense vectors of unit length, and their compact storage."""
 
 import numpy as np
-from numba import njit
+
+from patent_pipelines.compiled.kernel import fast_kernel
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -17,7 +18,7 @@ def quantised(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.rint(vectors / scales[:, None]).astype(np.int8), scales
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@fast_kernel
 def products(
     queries: np.ndarray, rows: np.ndarray, vectors: np.ndarray, scales: np.ndarray
 ) -> np.ndarray:

@@ -22,7 +22,8 @@ class Network(Learned):
         mean, spread = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float)
         # A feature that never varied is ignored.
         scale = (1 / np.where(spread > 1e-4, spread, np.inf)).astype(np.float32)
-        standard = (features - np.float32(mean)) * scale
+        standard = np.subtract(features, np.float32(mean), order="C")
+        standard *= scale
         inner = (2 * random.random((width, HIDDEN + 1), np.float32) - 1) / width**0.5
         outer = (2 * random.random(HIDDEN + 1, np.float32) - 1) / HIDDEN**0.5
         biases = np.zeros(HIDDEN + 1, np.float32)
@@ -31,18 +32,18 @@ class Network(Learned):
         size = min(ROWS_PER_STEP, count)
         steps = min(steps, max(MOST_EPOCHS * count // size, FEWEST_STEPS))
         adam = Adam([inner, biases, outer], steps)
-        for _ in range(steps):
+        masks = (random.random((2 * size, HIDDEN + 1)) > DROPOUT) / np.float32(1 - DROPOUT)
+        for first in random.integers(size, size=steps):
             rows = random.integers(count, size=size)
-            hidden = standard[rows] @ inner + biases
-            passed = (hidden > 0) & (random.random(hidden.shape, np.float32) > DROPOUT)
-            gates = passed / np.float32(1 - DROPOUT)
+            hidden = (batch := standard.take(rows, axis=0)) @ inner + biases
+            gates = masks[first : first + size] * (hidden > 0)
             gates[:, 0] = 1
             hidden *= gates
             errors = (expit(hidden @ outer) - right[rows]) / np.float32(size)
             back = errors[:, None] * outer * gates
             outward = errors @ hidden + PENALTY / count * outer
             outward[0] = 0
-            inward = standard[rows].T @ back + PENALTY / count * inner
+            inward = batch.T @ back + PENALTY / count * inner
             adam.step([inward, back.sum(axis=0), outward], RATE)
         self.inner_, self.outer_ = inner * scale[:, None], outer
         self.biases_ = biases - np.float32(mean @ self.inner_)

@@ -2,24 +2,28 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 from pydantic import Field
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from patent_pipelines.arrays import load_array, load_matrix, save_arrays, save_matrix
 from patent_pipelines.features.batch import Batch, Examples
-from patent_pipelines.linear.margins import by_feature, margins
-from patent_pipelines.linear.solvers import solve_logistic
+from patent_pipelines.linear.logistic import solve_logistic
+from patent_pipelines.linear.margins import margins
+from patent_pipelines.linear.problem import Problem
+from patent_pipelines.linear.weights import Block, by_feature
 from patent_pipelines.options import Options
-from patent_pipelines.parallel import job_random, run_jobs, spans
+from patent_pipelines.parallel import batched, job_random, run_jobs, spans
+from patent_pipelines.progress import tracked
 from patent_pipelines.scheme.symbols import DEPTHS, Level
 from patent_pipelines.scorers.base import Scorer
 from patent_pipelines.scores import Scores
 
-NODES_PER_JOB = 16
+ENTRIES_PER_JOB = 1 << 23
 MARGINS_PER_JOB = 1 << 19
 
 
@@ -37,26 +41,34 @@ class HierarchyScorer(Scorer):
     options: HierarchyOptions
 
     def fit(self, examples: Examples) -> Self:
-        jobs = []
-        for level in DEPTHS[: DEPTHS.index(examples.levels[-1]) + 1]:
-            targets = examples.targets(level)
-            members, labelled = targets.T.tocsr(), np.flatnonzero(np.diff(targets.indptr))
-            nodes = np.flatnonzero(np.diff(members.indptr))
-            jobs += [(nodes[span], members, labelled) for span in spans(len(nodes), NODES_PER_JOB)]
-        self.nodes_ = np.concatenate([nodes for nodes, _, _ in jobs]).astype(np.int32)
-        self.weights_ = by_feature(run_jobs(partial(self._solve, examples.batch.ngrams), jobs, 16))
+        scheme, ngrams = examples.batch.scheme, examples.batch.ngrams
+        members, depths = examples.labels.T.tocsr(), DEPTHS[: DEPTHS.index(examples.levels[-1]) + 1]
+        labelled = [np.flatnonzero(np.diff(examples.targets(level).indptr)) for level in depths]
+        sizes, nodes = np.diff(members.indptr), np.concatenate(list(map(scheme.of_level, depths)))
+        self.nodes_ = nodes[sizes[nodes] > 0]
+        enough = ENTRIES_PER_JOB * len(examples.batch) // (ngrams.nnz + 1) + 1
+        jobs = list(batched(self.nodes_.tolist(), sizes.item, min(enough, sizes.sum() // 16 + 1)))
+        solve = partial(self._solve, ngrams, members, scheme.depths, labelled)
+        costs = [int(sizes[nodes].sum()) for nodes in jobs]
+        solved = tracked(run_jobs(solve, jobs, 16, portable=True), "Regressions", "steps", costs)
+        self.weights_ = by_feature(chain.from_iterable(solved), ngrams.shape[1])
         return self
 
-    def _solve(self, ngrams: csr_array, job: tuple[np.ndarray, csr_array, np.ndarray]) -> csr_array:
-        nodes, members, labelled = job
+    def _solve(
+        self,
+        ngrams: csr_array,
+        members: csr_array,
+        depths: np.ndarray,
+        labelled: list[np.ndarray],
+        nodes: list[int],
+    ) -> list[Block]:
         models = []
-        for node in nodes.tolist():
+        for node in nodes:
             random = job_random(self.seed, node)
             positives = members.indices[members.indptr[node] : members.indptr[node + 1]]
-            rows = balanced_sample(positives, labelled, random)
+            rows = balanced_sample(positives, labelled[depths[node]], random)
             model = solve_logistic(
-                ngrams,
-                rows,
+                Problem.of(ngrams, rows),
                 np.arange(len(rows)) < len(positives),
                 cost=self.options.cost,
                 tolerance=self.options.tolerance,
@@ -64,7 +76,7 @@ class HierarchyScorer(Scorer):
                 random=random,
             )
             models.append(model)
-        return vstack(models, "csr")
+        return models
 
     def top(self, batch: Batch, level: Level, k: int) -> Scores:
         """By the mean of both scores, so that either can lead the ranking afterwards."""
@@ -98,9 +110,7 @@ class HierarchyScorer(Scorer):
         width = int(paths.max()) + 1
 
         def job(span: slice) -> object:
-            ngrams = batch.ngrams[span]
-            starts = np.zeros((ngrams.shape[0], 1), np.int32)
-            found = margins(ngrams, self.weights_, starts, starts + width, width)[:, 0]
+            found = margins(batch.ngrams[span], self.weights_, width)
             logs = -np.log1p(np.exp(np.minimum(-found, 80)))
             path = sum(logs[:, nodes] for nodes in paths) / len(paths)
             return reduce(span, np.exp([logs[:, paths[-1]], path]))

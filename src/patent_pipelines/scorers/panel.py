@@ -13,7 +13,7 @@ from patent_pipelines.features.batch import Batch
 from patent_pipelines.features.training import TrainingSet
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.options import Options
-from patent_pipelines.scheme.symbols import Level
+from patent_pipelines.scheme.symbols import Level, levels_to
 from patent_pipelines.scorers.base import Scorer
 from patent_pipelines.scorers.citations import CitationOptions, CitationScorer
 from patent_pipelines.scorers.context import in_context
@@ -146,17 +146,15 @@ class TrainedScorers:
         with scratch_in(folder, resume=True) as scratch:
             scorer, names = KINDS[kind][0](options, seed, Workspace(cache, scratch)), []
             used = options.enabled and scorer.applies(features.fit)
-            steps = [
-                (features.fit, scorer.fit),
-                *((fold, scorer.without_fold) for fold in features.folds),
-                (features.both, scorer.refitted),
-            ]
-            for examples, train in steps:
-                shutil.rmtree(folder / examples.name, ignore_errors=True)  # An interrupted run's.
-                if (trained := train(examples) if used else None) or not used:
-                    Panel({kind: trained} if trained else {}).save(folder / examples.name)
-                    names.append(examples.name)
-            write_json(folder / "trained.json", {"levels": features.fit.levels, "on": names})
+            steps = {"fit": scorer.fit, "both": scorer.refitted}
+            for name in features.names:
+                shutil.rmtree(folder / name, ignore_errors=True)  # An interrupted run's.
+                train = steps.get(name, scorer.without_fold)
+                if (trained := train(features.material(name)) if used else None) or not used:
+                    Panel({kind: trained} if trained else {}).save(folder / name)
+                    names.append(name)
+            levels = levels_to(features.summary["level"])
+            write_json(folder / "trained.json", {"levels": levels, "on": names})
 
     @classmethod
     def load(cls, folder: Path) -> Self:

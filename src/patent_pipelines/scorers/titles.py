@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
-from patent_pipelines.arrays import load_array, load_matrix, save_arrays, save_matrix
+from patent_pipelines.arrays import buffers, load_array, load_matrix, save_arrays, save_matrix
+from patent_pipelines.compiled.best import admit
+from patent_pipelines.compiled.kernel import kernel
 from patent_pipelines.features.batch import Batch
 from patent_pipelines.features.training import Material
-from patent_pipelines.linear.best import admit
 from patent_pipelines.options import Options
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import DEPTHS, Level
@@ -126,14 +126,13 @@ class TitleScorer(Scorer):
     def _queries(self, batch: Batch) -> tuple[np.ndarray, ...]:
         def weigh() -> tuple[np.ndarray, ...]:
             (terms,) = self.vocabulary_.weigh([(batch.counted, np.arange(len(batch)))], True)
-            return terms.indptr, terms.indices, terms.data
+            return buffers(terms)
 
         return batch.once((self, "queries"), weigh)
 
     @property
-    def _tree(self) -> tuple[np.ndarray, ...]:
-        postings = self.postings_
-        return postings.indptr, postings.indices, postings.data, self.parents_, self.scales_
+    def _tree(self) -> tuple:
+        return *buffers(self.postings_), self.parents_, self.scales_, np.float32(INHERITED)
 
     def save(self, folder: Path) -> None:
         save_matrix(folder, [self.postings_])
@@ -148,20 +147,20 @@ class TitleScorer(Scorer):
         return self
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _own_cosines(queries: tuple, query: int, tree: tuple, found: np.ndarray) -> None:
-    (indptr, terms, values), (bounds, places, weights, _, _) = queries, tree
+    (indptr, terms, values), (bounds, places, weights) = queries, tree[:3]
     found[:] = 0
     for entry in range(indptr[query], indptr[query + 1]):
         for posting in range(bounds[terms[entry]], bounds[terms[entry] + 1]):
             found[np.uint32(places[posting])] += values[entry] * weights[posting]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _sweep(
     queries: tuple, tree: tuple, upper: np.ndarray, places: np.ndarray, values: np.ndarray
 ) -> None:
-    parents, scales, first_subgroup = tree[3], tree[4], upper.shape[1]
+    (parents, scales, inherited), first_subgroup = tree[3:], upper.shape[1]
     found, tops = np.empty(len(parents), np.float32), np.arange(len(parents)).astype(np.uint32)
     for place in range(first_subgroup, len(parents)):
         tops[place] = tops[parents[place]]
@@ -170,7 +169,7 @@ def _sweep(
         least = np.float32(0)
         for place in range(len(parents)):
             if parents[place] >= 0:
-                found[place] += np.float32(INHERITED) * found[np.uint32(parents[place])]
+                found[place] += inherited * found[np.uint32(parents[place])]
             value = found[place] * scales[place]
             above[tops[place]] = max(above[tops[place]], value)
             if value > least and place >= first_subgroup:
@@ -181,9 +180,9 @@ def _sweep(
                 above[parents[place]] = max(above[parents[place]], above[place])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _climb(queries: tuple, tree: tuple, places: np.ndarray) -> np.ndarray:
-    parents, scales = tree[3], tree[4]
+    parents, scales, inherited = tree[3:]
     own, found = np.empty(len(parents), np.float32), np.zeros(places.shape, np.float32)
     for query in range(len(places)):
         _own_cosines(queries, query, tree, own)
@@ -191,5 +190,5 @@ def _climb(queries: tuple, tree: tuple, places: np.ndarray) -> np.ndarray:
             weight = scales[place]
             while place >= 0:
                 found[query, column] += weight * own[place]
-                place, weight = parents[place], weight * np.float32(INHERITED)
+                place, weight = parents[place], weight * inherited
     return found

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from patent_pipelines.arrays import load_array, load_matrix, save_arrays, save_matrix
 from patent_pipelines.features.batch import Batch, Examples
 from patent_pipelines.linear.tree import LabelTree, TreeOptions
 from patent_pipelines.scheme.symbols import LEVELS, Level
@@ -51,12 +50,8 @@ class TreeScorer(Scorer):
 
     def save(self, folder: Path) -> None:
         for level, tree in self.trees_.items():
-            save_matrix(folder / level, [tree.weights])
-            save_arrays(folder / level, children=tree.children, labels=tree.labels)
+            tree.save(folder / level)
 
     def load(self, folder: Path, levels: tuple[Level, ...]) -> Self:
-        self.trees_ = {}
-        for level in levels:
-            children, labels = (load_array(folder / level, name) for name in ("children", "labels"))
-            self.trees_[level] = LabelTree(children, labels, load_matrix(folder / level))
+        self.trees_ = {level: LabelTree.load(folder / level) for level in levels}
         return self

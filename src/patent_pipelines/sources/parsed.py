@@ -17,7 +17,8 @@ import pyarrow.parquet as pq
 from patent_pipelines.cache import Cache
 from patent_pipelines.corpus.corpus import write_shards
 from patent_pipelines.corpus.schema import SCHEMA
-from patent_pipelines.progress import Progress
+from patent_pipelines.parallel import run_jobs
+from patent_pipelines.progress import tracked
 from patent_pipelines.sources import patentsview
 from patent_pipelines.sources.files import files_fingerprint
 from patent_pipelines.sources.formats import read_file
@@ -75,19 +76,13 @@ def read_all(
 ) -> list[Parsed]:
     """In the order of `paths`, after what is joined from several of them."""
     store, bundles = _Store((cache.folder or scratch) / "parsed"), _bundles(paths)
-    sizes = [sum(path.stat().st_size for path in bundle) // 1000 for bundle in bundles]
-    progress, parsed, new = Progress("Reading files", sum(sizes), "kB", 0), [], 0
-
-    def readings(bundle: list[Path]) -> Readings:
-        nonlocal new
-        new += len(bundle)
-        return ((path, each) for path in bundle for each in read_file(path, options, scratch))
-
-    for bundle, size in zip(bundles, sizes, strict=True):
-        content = files_fingerprint(bundle), options.columns, options.date_order
-        parsed.append(store.get(bundle, content, partial(readings, bundle)))
-        progress.advance(max(size, 1))
+    sizes = [sum(path.stat().st_size for path in bundle) // 1000 + 1 for bundle in bundles]
+    job = partial(_parse, store, options, scratch)
+    done = run_jobs(job, bundles, ahead=8, portable=True, wide=True)
+    found = list(tracked(done, "Reading files", "kB", sizes))
+    parsed = [each for each, _ in found]
     if paths:
+        new = sum(count for _, count in found)
         logger.info("Parsed %d of %d files, and reused %d.", new, len(paths), len(paths) - new)
 
     def join(prefix: str, read: Callable[[dict[str, list[Path]]], Iterable[Reading]]) -> None:
@@ -104,6 +99,20 @@ def read_all(
     join(LINES, lambda tables: (Reading(side={PAIRS: pairs}) for pairs in aligned(tables[LINES])))
     store.prune()
     return parsed
+
+
+def _parse(
+    store: "_Store", options: IngestOptions, scratch: Path, bundle: list[Path]
+) -> tuple[Parsed, int]:
+    """Also the number of files that were not stored already."""
+    new: list[Path] = []
+
+    def readings() -> Readings:
+        new.extend(bundle)
+        return ((path, each) for path in bundle for each in read_file(path, options, scratch))
+
+    content = files_fingerprint(bundle), options.columns, options.date_order
+    return store.get(bundle, content, readings), len(new)
 
 
 def _bundles(paths: Sequence[Path]) -> list[list[Path]]:

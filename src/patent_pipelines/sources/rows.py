@@ -13,6 +13,7 @@ from patent_pipelines.cache import NO_CACHE
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.schema import TEXT_FIELDS
 from patent_pipelines.errors import InputError
+from patent_pipelines.parallel import spans
 from patent_pipelines.sources import tables
 from patent_pipelines.sources.files import GivenFiles, PatentFiles
 from patent_pipelines.sources.formats import format_of
@@ -60,9 +61,9 @@ def read_rows(
         except (InputError, pa.ArrowException, *DAMAGE) as error:
             raise InputError(f"Cannot read {paths[0]}. {error}") from error
         corpus = read_corpus(paths, options, scratch)
-        for documents in corpus.batches(
-            None, one_per_publication(corpus, lang), _PUBLICATIONS_AT_ONCE
-        ):
+        rows = one_per_publication(corpus, lang)
+        for span in spans(len(rows), _PUBLICATIONS_AT_ONCE):
+            documents = corpus.take(None, rows[span])
             yield Rows(documents.select(["id", "title"]), documents, np.zeros(len(documents), bool))
 
 

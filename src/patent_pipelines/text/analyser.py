@@ -17,6 +17,7 @@ class NgramOptions(Options):
     bigrams: bool = True
     title_weight: int = Field(default=3, ge=1, le=100)
     min_df: int = Field(default=2, ge=1)
+    max_features: int = Field(default=8_000_000, ge=1, lt=1 << 31)
     sublinear_tf: bool = True
 
 

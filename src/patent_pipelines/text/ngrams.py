@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import njit
 
 from patent_pipelines.arrays import load_array, save_arrays
+from patent_pipelines.compiled.kernel import inlined, kernel
 from patent_pipelines.text.words import cut_words, hash_terms
 
 
@@ -31,6 +31,15 @@ class Counts:
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls(*(load_array(folder, name) for name in ("bounds", "keys", "counts")))
+
+
+Selection = Sequence[tuple[Counts | Path, np.ndarray]]
+"""Shards of counts or their folders, each with the numbers of the documents to use from it."""
+
+
+def opened(shard: Counts | Path) -> Counts:
+    """Thousands of shards could not all be mapped at once."""
+    return Counts.load(shard) if isinstance(shard, Path) else shard
 
 
 def count_ngrams(
@@ -90,7 +99,7 @@ def _extra_terms(ids: np.ndarray, sizes: np.ndarray) -> int:
     return np.maximum(sizes - 1, 0).astype(np.int32).take(ids).sum(dtype=np.int64)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count(
     ids: np.ndarray,
     text_bounds: np.ndarray,
@@ -134,7 +143,7 @@ def _count(
         bounds[document + 1] = used
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _slot(table: np.ndarray, keys: np.ndarray, first: int, key: np.uint64) -> np.uint64:
     mask = np.uint64(len(table) - 1)
     slot = (key >> np.uint64(20)) & mask

@@ -1,23 +1,23 @@
 """Choose a vocabulary from n-gram counts, and weigh counts by tf-idf."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from patent_pipelines.arrays import load_array, save_arrays
+from patent_pipelines.compiled.kernel import kernel
+from patent_pipelines.compiled.prefetch import prefetch
 from patent_pipelines.parallel import run_jobs
-from patent_pipelines.text.ngrams import Counts
+from patent_pipelines.text.frequencies import frequent
+from patent_pipelines.text.ngrams import Counts, Selection, opened
 
-KEYS_PER_JOB = 1 << 25
-
-Selection = Sequence[tuple[Counts, np.ndarray]]
-"""Shards of counts, each with the numbers of the documents to use from it."""
+_COUNTS = np.arange(1 << 16, dtype=np.float32)
+_TERM_FREQUENCIES = {False: _COUNTS, True: 1 + np.log(_COUNTS.clip(1))}
 
 
 @dataclass(frozen=True)
@@ -28,16 +28,15 @@ class Vocabulary:
     idf: np.ndarray
 
     @classmethod
-    def fit(cls, selection: Selection, min_df: int) -> Self:
-        """Keep the n-grams of at least `min_df` documents.
-
-        Each job sorts one range of the hashes, which bounds memory however many are distinct.
-        """
+    def fit(
+        cls, selection: Selection, min_df: int, most: int | None = None, scratch: Path | None = None
+    ) -> Self:
+        """Keep the n-grams of at least `min_df` documents, or of more if there are over `most`."""
         documents = sum(len(rows) for _, rows in selection)
-        total = sum(int(np.diff(shard.bounds)[rows].sum()) for shard, rows in selection)
-        bits = max(1, (total // KEYS_PER_JOB).bit_length())
-        ranges = run_jobs(partial(_frequent, selection, min_df, bits), range(1 << bits), ahead=1)
-        keys, frequencies = (np.concatenate(arrays) for arrays in zip(*ranges, strict=True))
+        keys, frequencies = frequent(selection, min_df, scratch)
+        if most and len(keys) > most:
+            kept = frequencies > np.partition(frequencies, -most - 1)[-most - 1]
+            keys, frequencies = keys[kept], frequencies[kept]
         return cls(keys, (np.log((1 + documents) / (1 + frequencies)) + 1).astype(np.float32))
 
     def __len__(self) -> int:
@@ -58,15 +57,13 @@ class Vocabulary:
 
     def weigh(self, selection: Selection, sublinear: bool) -> Iterator[csr_array]:
         """For each shard, (documents, vocabulary) float32 with rows of unit length."""
-        tf = np.arange(1 << 16, dtype=np.float32)
-        if sublinear:
-            tf[1:] = 1 + np.log(tf[1:])
-        return run_jobs(partial(self._weigh_shard, self._directory, tf), selection)
+        job = partial(self._weigh_shard, self._directory, _TERM_FREQUENCIES[sublinear])
+        return run_jobs(job, selection, portable=True)
 
     def _weigh_shard(
-        self, directory: np.ndarray, tf: np.ndarray, selected: tuple[Counts, np.ndarray]
+        self, directory: np.ndarray, tf: np.ndarray, selected: tuple[Counts | Path, np.ndarray]
     ) -> csr_array:
-        shard, rows = selected
+        shard, rows = opened(selected[0]), selected[1]
         capacity = int(np.diff(shard.bounds)[rows].sum())
         indptr = np.zeros(len(rows) + 1, np.int32)
         indices, data = np.empty(capacity, np.int32), np.empty(capacity, np.float32)
@@ -84,47 +81,20 @@ class Vocabulary:
     @cached_property
     def _directory(self) -> np.ndarray:
         """Where the keys with each value of the leading bits begin. Hashes spread evenly."""
-        bits = len(self).bit_length() + 1
-        sizes = np.bincount((self.keys >> np.uint64(64 - bits)).view(np.int64), minlength=1 << bits)
-        return np.concatenate([[0], np.cumsum(sizes)]).astype(np.uint32)
+        return _starts(self.keys, len(self).bit_length() + 1)
 
 
-def _frequent(
-    selection: Selection, min_df: int, bits: int, prefix: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The keys that begin with `prefix` and are frequent enough, with their frequencies."""
-    picked = [np.empty(0, np.uint64)]
-    scratch = np.empty(max((len(shard.keys) for shard, _ in selection), default=0) + 1, np.uint64)
-    for shard, rows in selection:
-        shift = np.uint64(64 - bits)
-        count = _pick(shard.bounds, shard.keys, rows, shift, np.uint64(prefix), scratch)
-        picked.append(scratch[:count].copy())
-    keys = np.concatenate(picked)
-    keys.sort()
-    starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
-    frequencies = np.diff(starts) if len(keys) else starts[:0]
-    kept = np.flatnonzero(frequencies >= min_df)
-    return keys[starts[kept]], frequencies[kept]
+@kernel
+def _starts(keys: np.ndarray, bits: int) -> np.ndarray:
+    starts = np.zeros((1 << bits) + 1, np.uint32)
+    for key in keys:
+        starts[(key >> np.uint64(64 - bits)) + np.uint64(1)] += 1
+    for bucket in range(1, len(starts)):
+        starts[bucket] += starts[bucket - 1]
+    return starts
 
 
-@njit(cache=True, nogil=True)
-def _pick(
-    bounds: np.ndarray,
-    keys: np.ndarray,
-    rows: np.ndarray,
-    shift: np.uint64,
-    prefix: np.uint64,
-    picked: np.ndarray,
-) -> int:
-    count = 0
-    for row in rows:
-        for entry in range(bounds[row], bounds[row + 1]):
-            picked[count] = keys[entry]
-            count += keys[entry] >> shift == prefix
-    return count
-
-
-@njit(cache=True, nogil=True)
+@kernel
 def _weigh(
     shard: tuple, rows: np.ndarray, vocabulary: tuple, shift: np.uint64, matrix: tuple
 ) -> None:
@@ -135,6 +105,11 @@ def _weigh(
     for position, row in enumerate(rows):
         first, squares = used, 0.0
         for entry in range(bounds[row], bounds[row + 1]):
+            if entry + 16 < len(keys):
+                prefetch(directory, keys[entry + 16] >> shift)
+                coming = np.int64(directory[keys[entry + 8] >> shift])
+                prefetch(known, coming)
+                prefetch(idf, coming)
             bucket = keys[entry] >> shift
             for column in range(directory[bucket], directory[bucket + np.uint64(1)]):
                 if known[column] == keys[entry]:
@@ -142,6 +117,6 @@ def _weigh(
                     squares += data[used] * data[used]
                     used += 1
                     break
-        for entry in range(first, used):
-            data[entry] /= np.sqrt(squares)
+        for entry in range(np.uint64(first), np.uint64(used)):
+            data[entry] /= np.float32(np.sqrt(squares))
         indptr[position + 1] = used

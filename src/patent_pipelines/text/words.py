@@ -13,8 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import Stemmer
-from numba import njit
 from xxhash import xxh3_64_intdigest
+
+from patent_pipelines.compiled.kernel import kernel
 
 STEMMERS = {"en": "english", "fr": "french"}
 
@@ -86,7 +87,7 @@ def hash_terms(
     return np.diff(np.flatnonzero(is_end), prepend=-1) - 1, hashes[~is_end]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _number_words(
     utf8: np.ndarray,
     bounds: np.ndarray,

@@ -1,8 +1,11 @@
 """Decoding: CTranslate2 in int8 on a CPU, transformers in large batches on a GPU."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import Any
+from uuid import UUID, uuid4
 
 import torch
 from transformers import AutoModelForSeq2SeqLM
@@ -14,6 +17,8 @@ from patent_pipelines.parallel import run_jobs, workers
 
 Decoder = Callable[[list[list[int]]], list[list[int]]]
 """From the token ids of prompts to those of their translations."""
+_LOADING = Lock()
+_engines: dict[UUID, Any] = {}
 
 
 def fastest_decoder(folder: Path, tokenizer: Any, scratch: Path, beam: int) -> Decoder:
@@ -27,22 +32,32 @@ def fastest_decoder(folder: Path, tokenizer: Any, scratch: Path, beam: int) -> D
 
 
 def ctranslate_decoder(folder: Path, tokenizer: Any, scratch: Path, beam: int) -> Decoder:
-    from ctranslate2 import Translator
     from ctranslate2.converters import TransformersConverter
 
     converted = TransformersConverter(str(folder)).convert(
         str(scratch / "ctranslate"), quantization="int8", force=True
     )
-    engine = Translator(converted, inter_threads=workers(), intra_threads=1)
+    attempt = uuid4()
 
     def decode_batch(prompts: list[list[int]]) -> list[list[int]]:
         tokens = list(map(tokenizer.convert_ids_to_tokens, prompts))
-        results = engine.translate_batch(
+        results = _engine(converted, attempt).translate_batch(
             tokens, beam_size=beam, max_input_length=0, max_decoding_length=_longest_answer(prompts)
         )
         return [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
 
-    return _in_batches(decode_batch, 32, run_jobs)
+    return _in_batches(decode_batch, 32, partial(run_jobs, portable=True))
+
+
+def _engine(converted: str, attempt: UUID) -> Any:
+    """Each process that decodes loads it once. A later `attempt` may have another model there."""
+    from ctranslate2 import Translator
+
+    with _LOADING:
+        if attempt not in _engines:
+            _engines.clear()
+            _engines[attempt] = Translator(converted, inter_threads=workers(), intra_threads=1)
+        return _engines[attempt]
 
 
 def generate_decoder(model: Any, batch_size: int, beam: int) -> Decoder:

@@ -8,10 +8,10 @@ line for each block. It also drops unwanted elements and namespaces, and checks 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numba import njit
+
+from patent_pipelines.compiled.kernel import inlined, kernel
 
 DEEPEST_NESTING = 256
 _RECORD, _PROSE, _BLOCK, _DROPPED = 1, 2, 4, 8
@@ -68,12 +68,7 @@ class Markup:
         return hashes, roles
 
 
-def _kernel(function: Any) -> Any:
-    """Counting references to the arrays at every tag would double the time."""
-    return njit(cache=True, nogil=True, forceinline=True, _nrt=False)(function)
-
-
-@_kernel
+@inlined
 def _name(data: np.ndarray, at: int) -> tuple[int, int, int]:
     """The start, end and hash of the name at `at`, less its prefix."""
     start, mark = at, 0
@@ -84,7 +79,7 @@ def _name(data: np.ndarray, at: int) -> tuple[int, int, int]:
     return start, at, mark
 
 
-@_kernel
+@inlined
 def _slot(hashes: np.ndarray, mark: int) -> int:
     slot = (mark >> 40) & (_SLOTS - 1)
     while hashes[slot] != 0 and hashes[slot] != mark:
@@ -92,14 +87,14 @@ def _slot(hashes: np.ndarray, mark: int) -> int:
     return slot
 
 
-@_kernel
+@inlined
 def _is_aside(data: np.ndarray, at: int) -> bool:
     """Whether a comment, a CDATA section or an instruction begins at `at`."""
     first, second = data[at + 1], data[at + 2]
     return first == _ASK or (first == _BANG and second in (_DASH, _OPEN))
 
 
-@_kernel
+@inlined
 def _past_aside(data: np.ndarray, at: int) -> int:
     doubled = data[at + 1] == _BANG
     last = _ASK if not doubled else _DASH if data[at + 2] == _DASH else _SHUT
@@ -109,7 +104,7 @@ def _past_aside(data: np.ndarray, at: int) -> int:
     return len(data)
 
 
-@_kernel
+@inlined
 def _tag_end(data: np.ndarray, at: int) -> int:
     """Where the tag whose name ends at `at` closes, or -1 if it never does."""
     quote = 0
@@ -123,14 +118,14 @@ def _tag_end(data: np.ndarray, at: int) -> int:
     return -1
 
 
-@_kernel
+@inlined
 def _copy(source: np.ndarray, start: int, end: int, flat: np.ndarray, used: int) -> int:
     for at in range(end - start):
         flat[np.uint64(used + at)] = source[np.uint64(start + at)]
     return used + end - start
 
 
-@_kernel
+@inlined
 def _drop_namespaces(flat: np.ndarray, start: int, end: int) -> None:
     """Attributes that declare or use one become plain: `xml:lang` is `xml-lang`."""
     quote = 0
@@ -143,7 +138,7 @@ def _drop_namespaces(flat: np.ndarray, start: int, end: int) -> None:
             flat[at - 1] = _DASH
 
 
-@_kernel
+@inlined
 def _flatten(
     data: np.ndarray,
     at: int,
@@ -215,7 +210,7 @@ def _flatten(
         at = end + 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def cut_records(
     data: np.ndarray, hashes: np.ndarray, roles: np.ndarray, wrapped: bool, flat: np.ndarray
 ) -> list[tuple[int, int]]:

@@ -1,10 +1,11 @@
 """Keep the largest values of a stream, inside other kernels."""
 
 import numpy as np
-from numba import njit
+
+from patent_pipelines.compiled.kernel import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def admit(values: np.ndarray, items: np.ndarray, value: float, item: int) -> None:
     """Insert into the falling `values`, in place of the last, which `value` must exceed."""
     place = len(values) - 1

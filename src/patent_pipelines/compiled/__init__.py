@@ -1,0 +1,1 @@
+"""Compiling with numba, and the pieces that kernels in several files share."""
