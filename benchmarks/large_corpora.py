@@ -108,7 +108,9 @@ def _write_file(shape, pool, words, facts, labels, folder, span):
         text, distinct = pd.factorize(cut[: sizes.sum()])
         draws = random.random(len(distinct))
         rare = (300 * random.pareto(0.45, len(draws))).clip(0, 1e12).astype(int) + 100
-        telling = (random.choice(own, len(draws)) // 8 * 16 + random.integers(0, 24, len(draws))) * 7
+        telling = (
+            random.choice(own, len(draws)) // 8 * 16 + random.integers(0, 24, len(draws))
+        ) * 7
         choices = [draws < TELLING, draws < TELLING + SWAPPED]
         texts.append(np.select(choices, [telling % 200_000 + 500, rare], distinct)[text])
         lengths.append(sizes)
@@ -117,7 +119,9 @@ def _write_file(shape, pool, words, facts, labels, folder, span):
     real = words.take(distinct.clip(0, len(words) - 1))
     spelled = pc.if_else(distinct < len(words), real, coined.cast(real.type)).take(numbers)
     bounds = np.concatenate([[0], np.cumsum(lengths)])
-    fields = pc.binary_join(pa.LargeListArray.from_arrays(bounds, spelled), pa.scalar(" ", real.type))
+    fields = pc.binary_join(
+        pa.LargeListArray.from_arrays(bounds, spelled), pa.scalar(" ", real.type)
+    )
     table = facts[span]
     for n, field in enumerate(TEXT_FIELDS[: len(shape.words)]):
         table = table.append_column(field, fields.take(np.arange(n, len(fields), len(shape.words))))

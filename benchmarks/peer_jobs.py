@@ -4,13 +4,24 @@ import json
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
 from scipy.sparse import csr_matrix, load_npz
 
-from benchmarks.timing import K, best_of, time_predictions
+from benchmarks.timing import (
+    ENCODER,
+    MAX_LENGTH,
+    K,
+    best_of,
+    subclasses,
+    texts_of,
+    time_encoder,
+    time_paper,
+    time_predictions,
+)
 
 
 def pecos(folder, threads):
@@ -101,17 +112,40 @@ def tfidf_pecos(folder, threads):
     return {"seconds": seconds, "features": matrix.shape[1]}
 
 
+def paper(folder, threads):
+    """On one thread or on all, whichever is faster."""
+    from benchmarks.plain_paper import classify
+
+    training, test = (pq.read_table(folder / f"{name}.parquet") for name in ("training", "test"))
+    texts, new = (texts_of(table.select(["title", "abstract"])) for table in (training, test))
+    codes = list(map(list, subclasses(training["cpc"].to_pylist())))
+    job = partial(classify, (texts, codes), training["tune"].to_numpy(), new)
+    results = [time_paper(partial(job, count), test["cpc"].to_pylist()) for count in {1, threads}]
+    return min(results, key=lambda result: result["seconds"])
+
+
+def encode(folder, threads):
+    """At its defaults, but reading as many tokens as ours."""
+    import torch
+    from sentence_transformers import SentenceTransformer
+
+    torch.set_num_threads(threads)
+    model = SentenceTransformer(ENCODER, device="cpu")
+    model.max_seq_length = MAX_LENGTH
+    job = partial(model.encode, normalize_embeddings=True)
+    return time_encoder(job, pq.read_table(folder / "test.parquet"), folder / "theirs.npy")
+
+
 def _matrices(folder):
     names = "train", "targets", "test", "gold"
     return [csr_matrix(load_npz(folder / f"{name}.npz")).sorted_indices() for name in names]
 
 
 def _texts(folder):
-    rows = pq.read_table(folder / "texts.parquet").to_pylist()
-    return [" ".join(filter(None, row.values())) for row in rows]
+    return texts_of(pq.read_table(folder / "texts.parquet"))
 
 
 if __name__ == "__main__":
     job, folder, threads = sys.argv[1:]
-    jobs = {f.__name__: f for f in (pecos, omikuji, tfidf_sklearn, tfidf_pecos)}
+    jobs = {f.__name__: f for f in (pecos, omikuji, tfidf_sklearn, tfidf_pecos, paper, encode)}
     print(json.dumps(jobs[job](Path(folder), int(threads))))

@@ -1,4 +1,4 @@
-"""Time the featuriser and the label tree beside PECOS, Omikuji and scikit-learn.
+"""Time our parts beside PECOS, Omikuji, scikit-learn and sentence-transformers.
 
 Each side gets the same data and threads, one after another. The last line is a JSON object of
 speed ratios: above 1, ours is faster. Each is the worst of its cases, against the faster peer.
@@ -8,38 +8,40 @@ import argparse
 import json
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from scipy.sparse import save_npz, vstack
+from scipy.sparse import save_npz
 
-from benchmarks.timing import K, best_of, time_predictions
+from benchmarks.own_jobs import paper, sentence_encoder, tfidf
+from benchmarks.timing import (
+    ENCODER,
+    MAX_LENGTH,
+    K,
+    best_of,
+    time_encoder,
+    time_paper,
+    time_predictions,
+)
 from bootstrap import PROJECT, prepare
-from patent_pipelines.corpus.corpus import BATCH_BYTES
 from patent_pipelines.corpus.schema import TEXT_FIELDS, conform
 from patent_pipelines.linear.tree import LabelTree, TreeOptions
-from patent_pipelines.parallel import run_jobs, spans, workers
+from patent_pipelines.parallel import job_random, workers
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.text.analyser import Analyser, NgramOptions
-from patent_pipelines.text.tfidf import Vocabulary
 
 TREE_CASES = {"us_medical_ipc": "ipc", "us_cpc_2018": "cpc"}
-TEXT_CASE = "us_fulltext"
+TEXT_CASE, PAPER_CASE, ENCODER_CASE = "us_fulltext", "us_cpc_2018", "us_ipc"
+ENCODED = 1000
 
 
-def count(documents, analyser):
-    rows = len(documents) * BATCH_BYTES // documents.nbytes + 1
-    shards = run_jobs(lambda span: analyser.count(documents[span]), spans(len(documents), rows))
-    return [(shard, np.arange(len(shard))) for shard in shards]
-
-
-def tfidf(analyser, training, *others):
-    selections = [count(documents, analyser) for documents in (training, *others)]
-    vocabulary = Vocabulary.fit(selections[0], analyser.options.min_df)
-    return [vstack(list(vocabulary.weigh(selection, True)), "csr") for selection in selections]
+def read_parts(corpus):
+    documents = conform(pq.read_table(corpus))
+    return documents, *(documents.filter(pc.field("split") == part) for part in ("train", "test"))
 
 
 def compare_tfidf(corpus, peer, folder):
@@ -56,8 +58,7 @@ def compare_tfidf(corpus, peer, folder):
 
 
 def compare_trees(corpus, system, peer, folder):
-    documents = conform(pq.read_table(corpus))
-    parts = [documents.filter(pc.equal(documents["split"], part)) for part in ("train", "test")]
+    documents, *parts = read_parts(corpus)
     train, test = tfidf(Analyser.of(["title", "abstract", "claims"], NgramOptions()), *parts)
     scheme = Scheme.empty(system).including(documents[system])
     targets, gold = (scheme.at("subgroup", scheme.encode(part[system])) for part in parts)
@@ -86,12 +87,42 @@ def compare_trees(corpus, system, peer, folder):
     return {"train": ratio["train"], "predict": min(ratio["batch"], ratio["single"])}
 
 
+def compare_paper(corpus, peer, folder):
+    _, training, test = read_parts(corpus)
+    tune = job_random(0).random(len(training)) < 0.3
+    pq.write_table(training.append_column("tune", [tune]), folder / "training.parquet")
+    pq.write_table(test, folder / "test.parquet")
+    ours = time_paper(lambda: paper(training, tune, test), test["cpc"].to_pylist())
+    print(f"\n{corpus.stem}: the CPC paper's method, from text to {len(test):,} predictions")
+    return {"paper": shown({"ours": ours, "scikit-learn": peer("paper")})}
+
+
+def compare_encoders(corpus, peer, folder):
+    documents = read_parts(corpus)[1][:ENCODED]
+    pq.write_table(documents, folder / "test.parquet")
+    ours = time_encoder(sentence_encoder(ENCODER, MAX_LENGTH), documents, folder / "ours.npy")
+    theirs = peer("encode")
+    cosines = np.einsum("ij,ij->i", *(np.load(folder / f"{n}.npy") for n in ("ours", "theirs")))
+    print(f"\n{corpus.stem}: {len(documents):,} texts, mean cosine {cosines.mean():.4f} to theirs")
+    return {"encode": shown({"ours": ours, "sentence-transformers": theirs})}
+
+
+def shown(results):
+    """Print two sides' figures, and return how many times as fast the first is."""
+    for name, figures in results.items():
+        print(f"  {name:22}", *(f"{key} {value:.3f}" for key, value in figures.items()))
+    ours, theirs = results.values()
+    return theirs["seconds"] / ours["seconds"]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     default = PROJECT.parent / "shared" / "data" / "corpora"
     parser.add_argument("--corpora", type=Path, default=default, help="the folder of the corpora")
-    corpora = parser.parse_args().corpora
-    paths = {name: corpora / f"{name}.parquet" for name in [TEXT_CASE, *TREE_CASES]}
+    jobs = ["tfidf", "trees", "paper", "encode"]
+    parser.add_argument("--only", nargs="+", choices=jobs, default=jobs)
+    corpora, jobs = vars(parser.parse_args()).values()
+    paths = {name: corpora / f"{name}.parquet" for name in [TEXT_CASE, ENCODER_CASE, *TREE_CASES]}
     if missing := [str(path) for path in paths.values() if not path.exists()]:
         sys.exit(f"Missing: {', '.join(missing)}. Give their folder with --corpora.")
     requirements = PROJECT / "benchmarks" / "peer-requirements.txt"
@@ -106,12 +137,17 @@ def main():
                 sys.exit(f"{job} failed:\n{done.stderr[-2000:]}")
             return json.loads(done.stdout.splitlines()[-1])
 
-        print(
-            f"{workers()} threads. Each time is the best of a few runs, so compilation is left out."
-        )
-        ratios = compare_tfidf(paths[TEXT_CASE], peer, Path(scratch))
-        cases = [compare_trees(paths[n], s, peer, Path(scratch)) for n, s in TREE_CASES.items()]
-    ratios |= {job: min(case[job] for case in cases) for job in cases[0]}
+        print(f"{workers()} threads. Each time is the best of a few runs, without compilation.")
+        cases = [
+            ("tfidf", partial(compare_tfidf, paths[TEXT_CASE])),
+            *(("trees", partial(compare_trees, paths[n], s)) for n, s in TREE_CASES.items()),
+            ("paper", partial(compare_paper, paths[PAPER_CASE])),
+            ("encode", partial(compare_encoders, paths[ENCODER_CASE])),
+        ]
+        ratios = {}
+        for compare in (compare for job, compare in cases if job in jobs):
+            found = compare(peer, Path(scratch))
+            ratios |= {key: min(ratio, ratios.get(key, ratio)) for key, ratio in found.items()}
     print(json.dumps({job: round(ratio, 2) for job, ratio in ratios.items()}))
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 K = 5
 SINGLES = 200
+ENCODER, MAX_LENGTH = "ibm-granite/granite-embedding-30m-english", 128
 
 
-def best_of(job, repeats=3, patience=15.0):
+def best_of(job, repeats=5, patience=20.0):
     """The least seconds and the last result. Repeating stops once `patience` seconds are spent."""
     seconds = []
     while len(seconds) < repeats and sum(seconds) < patience:
@@ -31,3 +32,34 @@ def time_predictions(predict, test, gold):
         "p_at_1": float(hits[:, 0].mean()),
         "p_at_5": float(hits.mean()),
     }
+
+
+def time_paper(classify, codes):
+    """`classify` gives each document's first subclass and its selected ones."""
+    seconds, (firsts, selected) = best_of(classify)
+    true = subclasses(codes)
+    hits = sum(len(own & set(chosen)) for own, chosen in zip(true, selected, strict=True))
+    return {
+        "seconds": seconds,
+        "p_at_1": float(np.mean([first in own for first, own in zip(firsts, true, strict=True)])),
+        "micro_f1": 2 * hits / sum(map(len, [*true, *selected])),
+    }
+
+
+def time_encoder(encode, documents, file):
+    """Accuracy is how often a text shares a subclass with its ten nearest others."""
+    texts = texts_of(documents.select(["title", "abstract"]))
+    seconds, vectors = best_of(lambda: encode(texts))
+    np.save(file, vectors)
+    true = subclasses(documents["ipc"].to_pylist())
+    nearest = np.argsort(2 * np.eye(len(texts)) - vectors @ vectors.T, axis=1)[:, :10]
+    shared = [bool(true[row] & true[other]) for row, own in enumerate(nearest) for other in own]
+    return {"seconds": seconds, "neighbours_right": float(np.mean(shared))}
+
+
+def subclasses(codes):
+    return [{code[:4] for code in own} for own in codes]
+
+
+def texts_of(table):
+    return [" ".join(filter(None, row.values())) for row in table.to_pylist()]

@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -48,9 +47,8 @@ def test_a_document_without_text_is_named_and_not_guessed(classifier):
 def test_a_missing_damaged_or_newer_folder_is_explained(classifier, tmp_path):
     with pytest.raises(StorageError, match="not a classifier"):
         Classifier.load(tmp_path)
-    replace(classifier, manifest=classifier.manifest | {"format_version": 99}).save(
-        tmp_path / "model"
-    )
+    classifier.save(tmp_path / "model")
+    (tmp_path / "model" / "manifest.json").write_text('{"format_version": 99}')
     with pytest.raises(StorageError, match="newer format"):
         Classifier.load(tmp_path / "model")
     classifier.save(tmp_path / "model")

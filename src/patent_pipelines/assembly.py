@@ -10,7 +10,6 @@ from patent_pipelines.classifier import DOCUMENTS_PER_JOB, Classifier
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import Split
 from patent_pipelines.features.training import TrainingSet
-from patent_pipelines.model_folder import FORMAT_VERSION
 from patent_pipelines.ranking.contributions import contributions
 from patent_pipelines.ranking.cutoffs import CUTOFFS
 from patent_pipelines.ranking.decision import RankingOptions
@@ -21,7 +20,6 @@ from patent_pipelines.scheme.lifetimes import withdrawn_labels
 from patent_pipelines.scorers.panel import Panel, TrainedScorers
 from patent_pipelines.sources.reading import LIFETIMES, SCHEMES
 from patent_pipelines.sources.schemes import side_rows
-from patent_pipelines.storage import code_fingerprint, fingerprint
 
 
 def assemble(
@@ -53,7 +51,7 @@ def finished(
     featuriser, scheme = features.both.featuriser, features.scheme
     withdrawn = withdrawn_labels(scheme, side_rows(corpus, SCHEMES), side_rows(corpus, LIFETIMES))
     manifest = (
-        {"format_version": FORMAT_VERSION, "calibrated": True, "refit": False}
+        {"calibrated": True, "refit": False}
         | facts
         | {
             "system": scheme.system,
@@ -61,9 +59,9 @@ def finished(
             "fields": list(featuriser.analyser.fields),
             **features.summary,
             "scorers": panel.describe(),
+            "version": "",  # Until it is stored.
         }
     )
-    manifest["version"] = fingerprint(manifest, code_fingerprint(), int(withdrawn.sum()))[:12]
     return Classifier(featuriser, panel, judge, manifest, withdrawn, features.seen)
 
 

@@ -17,7 +17,7 @@ from patent_pipelines.corpus.schema import conform
 from patent_pipelines.errors import InputError, ParameterError
 from patent_pipelines.explanation import Explainer
 from patent_pipelines.features.featuriser import Featuriser
-from patent_pipelines.model_folder import opened, seal
+from patent_pipelines.model_folder import read_checked, seal
 from patent_pipelines.options import validated
 from patent_pipelines.parallel import run_jobs, spans
 from patent_pipelines.query import Query
@@ -29,7 +29,7 @@ from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import Level, levels_to
 from patent_pipelines.scorers.panel import Panel
 from patent_pipelines.scores import NO_LABEL, Scores
-from patent_pipelines.storage import settled, writing
+from patent_pipelines.storage import writing
 
 DOCUMENTS_PER_JOB = 400
 # Three letters of any script. Naming what they are not compiles far faster than \pL.
@@ -57,7 +57,7 @@ class Classifier:
 
     @property
     def fingerprint(self) -> str:
-        """The model's version: it changes with the data, the parameters and the code."""
+        """The model's version: a digest of all that it stores."""
         return self.manifest["version"]
 
     @property
@@ -242,17 +242,20 @@ class Classifier:
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Self:
         """Open a saved classifier. No code from `folder` is run."""
-        with opened(folder := settled(Path(folder))) as manifest:
-            levels, options = levels_to(manifest["level"]), RankingOptions(**manifest["ranking"])
-            return cls(
-                Featuriser.load(folder, Scheme.load(folder / "scheme")),
-                Panel.load(folder / "scorers", levels),
-                Judge.load(folder / "ranking", levels, options),
-                manifest,
-                load_array(folder, "withdrawn"),
-                load_array(folder, "seen"),
-                folder,
-            )
+        return read_checked(Path(folder), cls._read)
+
+    @classmethod
+    def _read(cls, folder: Path, manifest: dict[str, Any]) -> Self:
+        levels, options = levels_to(manifest["level"]), RankingOptions(**manifest["ranking"])
+        return cls(
+            Featuriser.load(folder, Scheme.load(folder / "scheme")),
+            Panel.load(folder / "scorers", levels),
+            Judge.load(folder / "ranking", levels, options),
+            manifest,
+            load_array(folder, "withdrawn"),
+            load_array(folder, "seen"),
+            folder,
+        )
 
 
 def _shown(ranked: Scores, selected: np.ndarray, top_k: int) -> tuple[np.ndarray, ...]:

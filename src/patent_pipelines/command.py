@@ -53,6 +53,7 @@ _column: Decorator = click.option(
 def main() -> None:
     """Assign CPC and IPC codes to patents."""
     logging.basicConfig(format="%(message)s", stream=sys.stderr)
+    logging.getLogger("patent_pipelines.progress").setLevel(logging.INFO)
 
 
 @main.command()

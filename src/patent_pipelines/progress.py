@@ -1,6 +1,7 @@
 """Tell the user how long work will take, and pass its curves to whoever records them."""
 
 import logging
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,7 +22,9 @@ class Progress:
     The first `slow_start` units, which set things up, do not count towards the estimate.
     """
 
-    def __init__(self, title: str, total: int, unit: str, done: int, slow_start: int = 0) -> None:
+    def __init__(
+        self, title: str, total: int | None, unit: str, done: int, slow_start: int = 0
+    ) -> None:
         self._title, self._total, self._unit = title, total, unit
         self._done, self._done_before = done, done + slow_start
         self._began = time.monotonic()
@@ -32,10 +35,14 @@ class Progress:
         if self._done <= self._done_before:
             self._began = time.monotonic()
         elapsed = time.monotonic() - self._began
-        if elapsed >= self._next and self._done_before < self._done < self._total:
-            left = elapsed * (self._total - self._done) / (self._done - self._done_before)
-            counts = f"{self._done:,} of {self._total:,} {self._unit}"
-            logger.info("%s: %s, about %s left.", self._title, counts, duration(left))
+        if elapsed >= self._next and self._done_before < self._done < (self._total or math.inf):
+            state = f"{self._done:,} {self._unit} so far"
+            if self._total:
+                left = elapsed * (self._total - self._done) / (self._done - self._done_before)
+                state = (
+                    f"{self._done:,} of {self._total:,} {self._unit}, about {duration(left)} left"
+                )
+            logger.info("%s: %s.", self._title, state)
             self._next = elapsed + min(max(20, elapsed / 2), LONGEST_SILENCE_SECONDS)
 
 

@@ -8,7 +8,7 @@ from kedro.framework.session import KedroSession
 from kedro.runner import ParallelRunner
 
 from patent_pipelines.config import ProjectConfigLoader
-from patent_pipelines.errors import ParameterError
+from patent_pipelines.errors import ParameterError, naming_a_full_disk
 from patent_pipelines.parallel import serial_blas
 from patent_pipelines.progress import recording
 from patent_pipelines.storage import holding
@@ -38,6 +38,7 @@ class TrackedSession(KedroSession):
                 "Run download by itself first: a run lists its input as it starts."
             )
         with (
+            naming_a_full_disk(data_dir),
             holding(data_dir),
             mlflow_run(data_dir, names, self.store) as run,
             recording(run.log_point),

@@ -9,12 +9,13 @@ from kedro.utils import find_kedro_project
 from packaging.version import Version
 
 from patent_pipelines.config import ProjectConfigLoader
+from patent_pipelines.hooks.capacity import CapacityHooks
 from patent_pipelines.hooks.reuse import ReuseHooks
 from patent_pipelines.session import TrackedSession
 
 CONFIG_LOADER_CLASS = ProjectConfigLoader
 SESSION_CLASS = TrackedSession
-HOOKS = (ReuseHooks(),)
+HOOKS = (ReuseHooks(), CapacityHooks())
 # Outside a project, Kedro-Viz's hooks only complain that they have nowhere to write.
 DISABLE_HOOKS_FOR_PLUGINS = (
     "kedro-telemetry",

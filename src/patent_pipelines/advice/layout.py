@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from patent_pipelines.advice.adviser import AUTOMATIC, Advice, Adviser, Request
 from patent_pipelines.explanation import COLUMNS
+from patent_pipelines.progress import Progress
 from patent_pipelines.sources.rows import Rows, stacked
 from patent_pipelines.sources.tables.names import REVIEWED, key
 
@@ -30,7 +31,7 @@ class Classified:
     def of(
         cls, parts: Iterable[Rows], adviser: Adviser, request: Request, long: bool
     ) -> "Classified":
-        own, added, firsts = [], [], []
+        own, added, firsts, progress = [], [], [], Progress("Classifying", None, "rows", 0)
         for rows in parts:
             advice = adviser.advise(rows.documents, request, rows.damaged)
             sources, columns = (_long if long else _wide)(advice, adviser, request)
@@ -38,6 +39,7 @@ class Classified:
             added.append(pa.table(columns))
             best = _ranked(advice, "subclass", 1).select(["symbol", "title"])
             firsts.append(best.append_column("status", advice.verdicts["status"]))
+            progress.advance(len(best))
         table, first = stacked(own), pa.concat_tables(firsts).to_pandas()
         ours, taken = stacked(added), set(map(key, table.column_names))
         if key(REVIEWED) not in taken:

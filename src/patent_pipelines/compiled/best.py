@@ -13,3 +13,24 @@ def admit(values: np.ndarray, items: np.ndarray, value: float, item: int) -> Non
         values[place], items[place] = values[place - 1], items[place - 1]
         place -= 1
     values[place], items[place] = value, item
+
+
+@kernel
+def largest_few(values: np.ndarray, count: int) -> np.ndarray:
+    """The places of the `count` largest positive float32 `values`, and of a few almost as large.
+
+    It looks at their leading bits alone, and so takes two passes where a selection takes many.
+    """
+    if len(values) <= count:
+        return np.arange(len(values))
+    bits, sizes, least, size = values.view(np.uint32), np.zeros(1 << 12, np.int32), 1 << 12, 0
+    for each in bits:
+        sizes[each >> 19 & 4095] += 1
+    while size < count:
+        least -= 1
+        size += sizes[least]
+    places, size = np.empty(size + 1, np.int64), 0
+    for place, each in enumerate(bits):
+        places[size] = place
+        size += each >> 19 & 4095 >= least
+    return places[:size]

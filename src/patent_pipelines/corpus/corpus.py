@@ -74,6 +74,13 @@ class Corpus:
         shards = (pq.ParquetFile(shard).read(columns) for shard in self._shards)
         return pa.concat_tables(shards).combine_chunks()
 
+    def size_of(self, fields: Sequence[str]) -> int:
+        """The bytes of some text fields, without reading them."""
+        layouts = map(pq.read_metadata, self._shards)
+        groups = (each.row_group(n) for each in layouts for n in range(each.num_row_groups))
+        chunks = (group.column(n) for group in groups for n in range(group.num_columns))
+        return sum(each.total_uncompressed_size for each in chunks if each.path_in_schema in fields)
+
     def spans(self) -> list[tuple[Path, range]]:
         """Each shard and its rows."""
         return [(shard, range(*ends)) for shard, ends in zip(self._shards, self._ends, strict=True)]

@@ -1,1 +1,1 @@
-"""Kedro hooks: the reuse of stored results, and MLflow."""
+"""Kedro hooks: the reuse of stored results, the machine's capacity, and MLflow."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
+from uuid import uuid4
 
 import yaml
 from mlflow import MlflowClient
@@ -54,9 +55,16 @@ class Run:
     def keep(self, folder: Path, name: str) -> None:
         self.client.log_artifacts(self.id, str(folder), name)
 
-    def register(self, artifact: str, manifest: Mapping[str, Any]) -> None:
-        """Make the classifier that is kept as `artifact` a version of its pipeline's model."""
+    def register(self, folder: Path, artifact: str, manifest: Mapping[str, Any]) -> None:
+        """Keep a classifier as `artifact`, and make it the latest version of its pipeline's model.
+
+        Nothing happens if it is that already.
+        """
         name, flavour = artifact.partition("__")[0], {"loader_module": LOADER, "data": "."}
+        latest = self.client.search_model_versions(f"name = '{name}'", 1, ["version_number DESC"])
+        if latest and latest[0].tags.get("version") == manifest["version"]:
+            return
+        self.keep(folder, artifact)
         model = {
             "flavors": {"python_function": flavour},
             "run_id": self.id,
@@ -109,12 +117,26 @@ def mlflow_run(data_dir: Path, pipelines: list[str], session: Mapping[str, Any])
     client.set_terminated(run.id)
 
 
+def _uri(database: Path) -> str:
+    return f"sqlite:///{quote(database.as_posix(), safe='/: ')}"
+
+
+def _create(database: Path) -> None:
+    """MLflow could never open one whose making was cut short, so it appears whole."""
+    for abandoned in database.parent.glob(".*.draft*"):
+        abandoned.unlink()
+    draft = database.with_name(f".{uuid4().hex}.draft")
+    MlflowClient(_uri(draft), _uri(draft)).search_registered_models()
+    draft.rename(database)
+
+
 def _open(store: Path, name: str) -> tuple[MlflowClient, str]:
     """A client of `store`, and the id of the experiment `name`."""
     store.mkdir(exist_ok=True)
     database, artifacts = store / "mlflow.db", (store / "artifacts").as_uri()
-    uri = f"sqlite:///{quote(database.as_posix(), safe='/: ')}"
-    client = MlflowClient(uri, uri)
+    if not database.exists():
+        _create(database)
+    client = MlflowClient(_uri(database), _uri(database))
     found = client.get_experiment_by_name(name)
     if found is None:
         return client, client.create_experiment(name, artifacts)

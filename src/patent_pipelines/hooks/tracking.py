@@ -82,10 +82,7 @@ class TrackingHooks:
     def after_dataset_saved(self, dataset_name: str, node: Node) -> None:
         self._made.add(dataset_name)
         logger.info("%s: %.1f s", node.name, self._log_cost(node.name))
-        # At once: if a later node fails, the next run reuses this classifier without making it.
-        if type(dataset := self._catalog.get(dataset_name)) is ClassifierDataset:
-            self._run.keep(dataset.folder, dataset_name)
-            self._run.register(dataset_name, read_json(dataset.folder / MANIFEST))
+        self._register(dataset_name)
 
     @hook_impl
     def on_pipeline_error(self) -> None:
@@ -105,6 +102,8 @@ class TrackingHooks:
         has_corpus = self._reads_patents and catalog.exists("corpus")
         synthetic = has_corpus and catalog.load("corpus").summary["synthetic"]
         outputs = {name: catalog.get(name) for name in sorted(pipeline.all_outputs())}
+        for name in outputs.keys() - self._made:  # Its own run may have been killed too soon.
+            self._register(name)
         reports = {name: own for name, own in outputs.items() if isinstance(own, ReportDataset)}
         for name, dataset in reports.items():
             self._log_report(name, dataset, several=len(reports) > 1)
@@ -116,6 +115,11 @@ class TrackingHooks:
         if synthetic:
             self._run.log(tags={"synthetic": True})
             logger.warning(SYNTHETIC)
+
+    def _register(self, name: str) -> None:
+        if type(dataset := self._catalog.get(name)) is ClassifierDataset:
+            folder = dataset.current()
+            self._run.register(folder, name, read_json(folder / MANIFEST))
 
     def _log_report(self, name: str, dataset: ReportDataset, several: bool) -> None:
         report = dataset.load()

@@ -13,7 +13,7 @@ from patent_pipelines.features.excerpts import Texts
 from patent_pipelines.lightxml.encoder import Encoder
 from patent_pipelines.lightxml.heads import Heads
 from patent_pipelines.lightxml.options import LightXMLOptions
-from patent_pipelines.neural.device import ONE_AT_A_TIME
+from patent_pipelines.neural.device import inferring
 from patent_pipelines.parallel import spans
 from patent_pipelines.scores import NO_LABEL, Scores
 from patent_pipelines.storage import read_json, write_json
@@ -58,7 +58,7 @@ class Committee:
         rows = texts.rows_with(self.view)
         encoded = [texts.vectors(self.view, member.encoder, self.cache) for member in self.members]
         for span in spans(len(rows), DOCUMENTS_AT_ONCE) if len(rows) else ():
-            with ONE_AT_A_TIME:
+            with inferring():
                 chances = [
                     member.heads.probabilities(vectors[span], level)
                     for vectors, member in zip(encoded, self.members, strict=True)

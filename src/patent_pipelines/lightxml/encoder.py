@@ -1,8 +1,10 @@
 """A pretrained encoder, and the vector that it gives a text."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
@@ -15,24 +17,26 @@ from patent_pipelines.cache import Cache
 from patent_pipelines.errors import InputError
 from patent_pipelines.linear.vectors import unit
 from patent_pipelines.neural.batches import even_batches, padded
-from patent_pipelines.neural.device import ONE_AT_A_TIME, device, on_gpu, precision
+from patent_pipelines.neural.device import device, inferring, mixed_precision, on_gpu, precision
 from patent_pipelines.neural.pretrained import (
     add_tokens,
     load_pretrained,
     model_fingerprint,
     save_pretrained,
 )
-from patent_pipelines.parallel import spans
+from patent_pipelines.parallel import run_jobs, spans
 from patent_pipelines.storage import duplicate
 
 LAYERS = 5
-POOLING_VERSION = 1
+POOLING_VERSION = 2
 """A change to `pool` or `tokens` raises it, so that cached vectors are not used."""
 REPLAYABLE_MODELS = {"bert", "camembert", "roberta", "xlm-roberta"}
 """Those whose forward pass is known to record as a CUDA graph."""
 LENGTH_STEP = 16
 """Batches are padded to a multiple of this: kernels and CUDA graphs are made for each shape."""
 _CHARACTERS_PER_TOKEN = 12
+_TOKENISING = Lock()
+"""A tokenizer has state."""
 _LOADED: WeakValueDictionary[tuple, Any] = WeakValueDictionary()
 """Scorers that stored the same encoder share one in memory."""
 
@@ -70,7 +74,8 @@ class Encoder:
         found, longest = [], self.max_length * _CHARACTERS_PER_TOKEN
         for span in spans(len(texts), 4096):
             starts = [text[:longest] for text in texts[span]]
-            cut = self.tokenizer(starts, truncation=True, max_length=self.max_length).input_ids
+            with _TOKENISING:
+                cut = self.tokenizer(starts, truncation=True, max_length=self.max_length).input_ids
             found += [np.array(ids, np.int32) for ids in cut]
         return found
 
@@ -87,15 +92,18 @@ class Encoder:
         mean = (layers[-1] * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
         return torch.cat([*(layer[:, 0] for layer in layers[-LAYERS:]), mean], dim=1)
 
-    @torch.no_grad()
     def encode(self, tokens: Sequence[np.ndarray]) -> np.ndarray:
         """`pool` of any number of texts, in float16."""
         vectors = np.empty((len(tokens), self.width), np.float16)
-        step, budget = (LENGTH_STEP, 32768) if on_gpu() else (4, 2048)
-        for rows, width in even_batches(list(map(len, tokens)), step, budget):
-            width, filler = min(width, self.max_length), self.tokenizer.pad_token_id
-            ids = padded([tokens[row] for row in rows], filler, width).to(device())
-            vectors[rows] = self.pool(ids).clamp(-6e4, 6e4).half().cpu().numpy()
+        step, budget = (LENGTH_STEP, 32768) if on_gpu() else (4, 1024)
+
+        def job(batch: tuple[np.ndarray, int]) -> None:
+            rows, width = batch[0], min(batch[1], self.max_length)
+            ids = padded([tokens[row] for row in rows], self.tokenizer.pad_token_id, width)
+            with inferring(), nullcontext() if self.fingerprint else mixed_precision():
+                vectors[rows] = self.pool(ids.to(device())).clamp(-6e4, 6e4).half().cpu().numpy()
+
+        list(run_jobs(job, even_batches(list(map(len, tokens)), step, budget), wide=on_gpu()))
         return vectors
 
     def vectors(self, texts: Sequence[str], cache: Cache) -> np.ndarray:
@@ -121,8 +129,7 @@ class Encoder:
         self, kind: str, texts: Sequence[str], cache: Cache, reduce: Callable, shard: int
     ) -> np.ndarray:
         def compute(new: list[str]) -> Iterator[bytes]:
-            with ONE_AT_A_TIME:
-                pooled = self.encode(self.tokens(new))
+            pooled = self.encode(self.tokens(new))
             return map(np.ndarray.tobytes, reduce(pooled).astype(np.float16))
 
         name = f"{kind}-{POOLING_VERSION}-{self.fingerprint}-{self.max_length}"
@@ -150,6 +157,10 @@ class Encoder:
             save_pretrained(self.model, self.tokenizer, folder, weights)
         self._stored = folder
 
+    def __reduce__(self) -> tuple:
+        """Another machine loads it for its own device."""
+        return _loaded, (self._stored, self.max_length)
+
     @classmethod
     def load(cls, folder: Path, max_length: int) -> Self:
         if (encoder := _LOADED.get(key := (folder.name, max_length, precision()))) is None:
@@ -158,3 +169,7 @@ class Encoder:
             _LOADED[key] = encoder
         encoder.fingerprint, encoder._stored = folder.name, folder
         return encoder
+
+
+def _loaded(folder: Path, max_length: int) -> Encoder:
+    return Encoder.load(folder, max_length)

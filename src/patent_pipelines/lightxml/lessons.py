@@ -11,7 +11,7 @@ from patent_pipelines.lightxml.heads import Heads
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.lightxml.syllabus import Syllabus
 from patent_pipelines.neural.batches import training_batches
-from patent_pipelines.neural.device import mixed_precision, on_gpu
+from patent_pipelines.neural.device import on_gpu
 from patent_pipelines.neural.training import Lesson
 from patent_pipelines.parallel import spans
 
@@ -107,8 +107,7 @@ class FineTuningLesson(HeadsLesson):
         self.encoder.model.train(self.options.plain)
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:
-        with mixed_precision():
-            return self.encoder.encode([self.tokens[row] for row in rows])
+        return self.encoder.encode([self.tokens[row] for row in rows])
 
     def inputs(self, rows: np.ndarray) -> tuple[Tensor, ...]:
         ids = self.encoder.padded([self.tokens[row] for row in rows])

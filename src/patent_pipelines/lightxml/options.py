@@ -9,6 +9,8 @@ from patent_pipelines.options import Joined, Options
 
 ENGLISH_ENCODER = "ibm-granite/granite-embedding-30m-english"
 MULTILINGUAL_ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
+DEFAULT_ENCODERS = (ENGLISH_ENCODER, MULTILINGUAL_ENCODER)
+"""Both are read by their first token."""
 
 
 class LightXMLOptions(Options):

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from patent_pipelines.arrays import buffers
+from patent_pipelines.compiled.best import largest_few
 from patent_pipelines.compiled.kernel import fast_kernel, kernel
 from patent_pipelines.parallel import job_random, run_jobs
 
@@ -82,23 +83,13 @@ def _sums(
                 touched[np.uint64(count)] = feature = np.uint32(features[entry])
                 count += sums[feature] == 0 and values[entry] != 0
                 sums[feature] += values[entry]
-        # The cut is found to within a few per cent, among the leading bits of the positive sums.
-        least, squares = np.uint32(0), 0.0
-        bits = sums.view(np.uint32)
-        if count > terms:
-            sizes, left = np.zeros(1 << 12, np.int32), terms
-            for feature in touched[:count]:
-                sizes[bits[feature] >> 19 & 4095] += 1
-            least = np.uint32(4095)
-            while (left := left - sizes[least]) > 0:
-                least = np.uint32(least - 1)
-            left += sizes[least]
-        for feature in touched[:count]:
-            step = bits[feature] >> 19 & 4095
-            if count <= terms or step > least or (step == least and (left := left - 1) >= 0):
-                kept[used], weights[used] = feature, sums[feature]
-                squares, used = squares + sums[feature] ** 2, used + 1
-            sums[feature] = 0
+        own, squares = np.empty(count, np.float32), 0.0
+        for place, feature in enumerate(touched[:count]):
+            own[place], sums[feature] = sums[feature], 0
+        large = largest_few(own, terms)
+        for place in large[np.argsort(-own[large])[:terms]] if len(large) > terms else large:
+            kept[used], weights[used] = touched[place], own[place]
+            squares, used = squares + own[place] ** 2, used + 1
         for entry in range(ends[label], used):
             weights[entry] /= np.sqrt(squares)
         ends[label + 1] = used

@@ -14,6 +14,7 @@ from patent_pipelines.compiled.kernel import fast_kernel
 from patent_pipelines.linear.adam import Adam
 from patent_pipelines.linear.vectors import unit
 from patent_pipelines.parallel import spans
+from patent_pipelines.progress import tracked
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.scheme.symbols import Level
 from patent_pipelines.scheme.titles import INHERITED
@@ -61,7 +62,8 @@ class Matching:
         random = np.random.default_rng(seed)
         batches = _batches(np.flatnonzero(np.diff(targets.indptr)), random)
         adam, squares = Adam([mapping], len(batches)), np.full(len(free), DAMPING, np.float32)
-        for step, rows in enumerate(batches):
+        title = f"Matching {len(self.labels):,} labels"
+        for step, rows in enumerate(tracked(batches, title, "steps", [1] * len(batches))):
             kept = random.random((len(rows), len(mapping)), np.float32) > DROPOUT
             plain, true = documents[rows] * kept / np.float32(1 - DROPOUT), targets[rows].tocoo()
             drawn, log_chances = self._draw(true.col, random)

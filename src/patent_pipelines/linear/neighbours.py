@@ -11,9 +11,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from patent_pipelines.arrays import buffers
-from patent_pipelines.compiled.best import admit
+from patent_pipelines.compiled.best import admit, largest_few
 from patent_pipelines.compiled.kernel import kernel
-from patent_pipelines.parallel import spans
+from patent_pipelines.parallel import run_jobs, spans
 from patent_pipelines.scores import Scores
 
 PENALTY = 0.7
@@ -81,9 +81,14 @@ def weightiest(matrix: csr_array) -> csr_array:
     """Each row's `TERMS_KEPT` largest entries, largest first."""
     lengths = np.minimum(np.diff(matrix.indptr), TERMS_KEPT)
     indptr = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
-    kept = indptr, np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
-    _weightiest(buffers(matrix), kept)
-    return csr_array(kept[::-1], shape=matrix.shape)
+    terms, values = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
+
+    def job(span: slice) -> None:
+        rows = slice(span.start, span.stop + 1)
+        _weightiest((matrix.indptr[rows], *buffers(matrix)[1:]), (indptr[rows], terms, values))
+
+    list(run_jobs(job, spans(len(lengths), 4096)))
+    return csr_array((values, terms, indptr), shape=matrix.shape)
 
 
 def _ridge(grams: np.ndarray, kernels: np.ndarray) -> np.ndarray:
@@ -96,7 +101,9 @@ def _weightiest(matrix: tuple, kept: tuple) -> None:
     """The rows that are kept get unit length."""
     (indptr, terms, values), (bounds, kept_terms, kept_values) = matrix, kept
     for row in range(len(bounds) - 1):
-        order, squares = np.argsort(-values[indptr[row] : indptr[row + 1]]), 0.0
+        own, squares = values[indptr[row] : indptr[row + 1]], 0.0
+        large = largest_few(own, TERMS_KEPT)
+        order = large[np.argsort(-own[large])]
         for entry in range(bounds[row], bounds[row + 1]):
             source = indptr[row] + order[entry - bounds[row]]
             kept_terms[entry], kept_values[entry] = terms[source], values[source]

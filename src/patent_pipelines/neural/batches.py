@@ -29,12 +29,14 @@ def sorted_batches(lengths: Sequence[int] | np.ndarray, size: int) -> list[np.nd
 def even_batches(
     lengths: Sequence[int], step: int, budget: int
 ) -> Iterator[tuple[np.ndarray, int]]:
-    """Every row once, in batches of at most `budget` tokens, each with its padded width."""
-    order = np.argsort(-np.asarray(lengths), kind="stable")
-    while len(order):
-        width = -(-lengths[order[0]] // step) * step
-        rows, order = np.split(order, [max(budget // width, 1)])
-        yield rows, width
+    """Every row once, in batches of at most `budget` tokens, each with its padded width.
+
+    A row's width follows from its own length, so that the others cannot change its rounding.
+    """
+    widths = -(-np.asarray(lengths, int) // step) * step
+    for width in np.unique(widths)[::-1].tolist():
+        rows = np.flatnonzero(widths == width)
+        yield from ((rows[span], width) for span in spans(len(rows), max(budget // width, 1)))
 
 
 def padded(

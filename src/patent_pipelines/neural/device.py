@@ -3,7 +3,7 @@
 import ctypes
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from threading import RLock
 
@@ -11,8 +11,7 @@ import torch
 
 from patent_pipelines.parallel import workers
 
-ONE_AT_A_TIME = RLock()
-"""Held for inference from jobs: torch uses every core itself, and a tokenizer has state."""
+_GPU = RLock()
 
 
 @cache
@@ -40,6 +39,20 @@ def mixed_precision() -> torch.autocast:
     # A CUDA graph cannot hold autocast's cache of converted weights.
     enabled = precision() == torch.bfloat16
     return torch.autocast(device().type, torch.bfloat16, enabled, cache_enabled=False)
+
+
+@contextmanager
+def inferring() -> Iterator[None]:
+    """Within a job, which has one core or its turn at the GPU."""
+    threads = 1 if on_gpu() else torch.get_num_threads()
+    with torch.no_grad(), _GPU if on_gpu() else nullcontext():
+        if threads > 1:
+            torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            if threads > 1:
+                torch.set_num_threads(threads)
 
 
 @contextmanager

@@ -28,6 +28,9 @@ def load_pretrained(
     """A model of the auto class `kind`, and its tokenizer. No code of theirs is run."""
 
     def load(offline: bool) -> tuple[Any, Any]:
+        if not (offline or Path(name).is_dir()):
+            with suppress(EntryNotFoundError):  # First, so that no model is at hand without it.
+                hf_hub_download(str(name), _POOLING)
         safely = {"local_files_only": offline, "trust_remote_code": False}
         model = kind.from_pretrained(name, dtype=dtype, **safely, **settings)
         tokenizer = AutoTokenizer.from_pretrained(name, **safely)
@@ -49,14 +52,10 @@ def load_pretrained(
 
 
 def pools_first_token(name: str) -> bool:
-    """Whether a Sentence Transformers model says so. Any other is read by its mean token."""
+    """Whether a Sentence Transformers model that is at hand says so. Others give their mean."""
     path = Path(name) / _POOLING
-    if not Path(name).is_dir():
-        # The hub's cache remembers a missing file too.
-        if (known := try_to_load_from_cache(name, _POOLING)) is None:
-            with suppress(EntryNotFoundError):
-                known = hf_hub_download(name, _POOLING)
-        path = Path(known) if isinstance(known, str) else path
+    if not Path(name).is_dir() and isinstance(known := try_to_load_from_cache(name, _POOLING), str):
+        path = Path(known)
     return path.exists() and bool(read_json(path).get("pooling_mode_cls_token"))
 
 

@@ -11,8 +11,7 @@ from pydantic import Field
 
 from patent_pipelines.arrays import load_array, load_matrix, save_arrays, save_matrix
 from patent_pipelines.features.batch import Batch, Examples
-from patent_pipelines.features.training import Material
-from patent_pipelines.lightxml.options import default_encoder
+from patent_pipelines.lightxml.options import DEFAULT_ENCODERS, default_encoder
 from patent_pipelines.linear.matching import Matching
 from patent_pipelines.linear.neighbours import Neighbours
 from patent_pipelines.linear.vectors import quantised, unit
@@ -47,11 +46,15 @@ class EncoderScorer(MatchingScorer):
         from patent_pipelines.lightxml.encoder import Encoder
         from patent_pipelines.neural.pretrained import pools_first_token
 
-        scheme = examples.batch.scheme
         self.model_ = self.options.model or default_encoder(examples.batch.excerpts)
         logger.info("encoder: %s, on documents and titles.", self.model_)
         self.encoder_ = Encoder.fetch(self.model_, self.options.max_length).freeze()
-        self.first_token_, texts = pools_first_token(self.model_), subjects(scheme).to_pylist()
+        self.first_token_ = self.model_ in DEFAULT_ENCODERS or pools_first_token(self.model_)
+        return self.extended(examples)
+
+    def extended(self, examples: Examples) -> Self:
+        """The encoder stays."""
+        texts = subjects(scheme := examples.batch.scheme).to_pylist()
         titles = self.encoder_.short_sentences(texts, self.first_token_, self.workspace.cache)
         self._matchings = {level: Matching(scheme, level, titles) for level in examples.levels}
         return self.refitted(examples)
@@ -65,10 +68,6 @@ class EncoderScorer(MatchingScorer):
         vars(fitted).pop("_vectors", None)
         fitted.match(self._matchings, vectors, examples)
         return fitted
-
-    def extended(self, examples: Material) -> Self:
-        options = self.options.model_copy(update={"model": self.model_})
-        return type(self)(options, self.seed, self.workspace).fit(examples)
 
     def embed(self, batch: Batch) -> np.ndarray:
         return unit(self._plain(batch) - self.mean_)

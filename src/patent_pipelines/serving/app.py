@@ -2,6 +2,7 @@
 
 import io
 import socket
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from ipaddress import ip_address
@@ -18,6 +19,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import ClientDisconnect
 
 from patent_pipelines.advice.adviser import Adviser
 from patent_pipelines.advice.layout import Classified
@@ -33,19 +35,23 @@ from patent_pipelines.serving.messages import (
     Batch,
     Upload,
 )
+from patent_pipelines.serving.queue import LargeRequestQueue
+from patent_pipelines.sources.members import DAMAGE, unpacks_within
 from patent_pipelines.sources.options import IngestOptions
 from patent_pipelines.sources.rows import read_rows
 
-LARGEST_BODY, MOST_ROWS = 20 << 20, 20_000
+LARGEST_BODY, LARGEST_UNPACKED, MOST_ROWS = 20 << 20, 100 << 20, 20_000
+MOST_CONNECTIONS = 1000
 LIMITS = {
     "bytes": LARGEST_BODY,
+    "unpacked_bytes": LARGEST_UNPACKED,
     "documents": MOST_DOCUMENTS,
     "file_rows": MOST_ROWS,
     "with_evidence": MOST_WITH_EVIDENCE,
 }
 _DESCRIPTION = (
     "A request may have {bytes:,} bytes and {documents:,} documents, or a file of {file_rows:,} "
-    "rows. With evidence, either may have {with_evidence}."
+    "rows and {unpacked_bytes:,} bytes unpacked. With evidence, either may have {with_evidence}."
 ).format_map(LIMITS)
 # The page can load nothing from elsewhere, and send nothing there.
 _POLICY = (
@@ -67,10 +73,12 @@ def create_app(adviser: Adviser, hosts: list[str]) -> FastAPI:
     }
     app = FastAPI(**about, docs_url=None, redoc_url=None)  # type: ignore[arg-type]
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_BODY)
+    app.add_middleware(LargeRequestQueue, places=workers(), largest=LARGEST_BODY)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
     app.add_exception_handler(UserError, lambda _, error: JSONResponse({"detail": str(error)}, 422))
     half_character = JSONResponse({"detail": "The text has half a surrogate pair."}, 422)
     app.add_exception_handler(UnicodeEncodeError, lambda _, __: half_character)
+    app.add_exception_handler(ClientDisconnect, lambda _, __: Response(status_code=400))
     app.add_exception_handler(RequestValidationError, _invalid)
     working, classifier = anyio.CapacityLimiter(workers()), adviser.classifier
 
@@ -127,18 +135,25 @@ def serve(adviser: Adviser, host: str, port: int) -> None:
         click.echo(
             f"Open http://{name}:{listener.getsockname()[1]}/ in a browser. Ctrl-C stops it."
         )
-        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        config = uvicorn.Config(app, log_level="warning", limit_concurrency=MOST_CONNECTIONS)
+        uvicorn.Server(config).run([listener])
 
 
 def _classified(adviser: Adviser, content: bytes, upload: Upload) -> bytes:
-    classifier, parts, count = adviser.classifier, [], 0
+    classifier, parts, count, size = adviser.classifier, [], 0, 0
+    too_large = HTTPException(413, f"The limit is {LARGEST_UNPACKED >> 20} MB unpacked.")
     with TemporaryDirectory() as scratch:
         (path := Path(scratch) / "file").write_bytes(content)
         try:
+            with suppress(*DAMAGE):  # Reading it names the fault.
+                if not unpacks_within(path, LARGEST_UNPACKED, Path(scratch)):
+                    raise too_large
             for rows in read_rows(
                 [path], classifier.featuriser.columns, classifier.language, IngestOptions()
             ):
                 _limit(count := count + len(rows.cells), upload.evidence)
+                if (size := size + rows.documents.nbytes) > LARGEST_UNPACKED:
+                    raise too_large
                 parts.append(rows)
         except UserError as error:
             raise HTTPException(422, str(error).replace(str(path), "the file")) from None

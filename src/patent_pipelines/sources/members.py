@@ -77,6 +77,19 @@ def members(path: Path, scratch: Path) -> Iterator[Member]:
         yield from _unpack(path.name, stream, 0, path, scratch, allowed)
 
 
+def unpacks_within(path: Path, most: int, scratch: Path) -> bool:
+    """Whether all that `path` holds is at most `most` bytes. It reads no further than that."""
+    for member in members(path, scratch):
+        if member.head.startswith(b"PK"):  # A workbook.
+            most -= sum(entry.file_size for entry in zipfile.ZipFile(member.stream).infolist())
+        else:
+            while most >= 0 and (block := member.stream.read(1 << 20)):
+                most -= len(block)
+        if most < 0:
+            return False
+    return True
+
+
 class _Allowance:
     """How much each layer of one file may still unpack to."""
 

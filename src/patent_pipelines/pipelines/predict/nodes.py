@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 from patent_pipelines.advice.editions import SchemeFiles
 from patent_pipelines.classifier import Classifier
 from patent_pipelines.errors import InputError, ParameterError
+from patent_pipelines.progress import Progress
 from patent_pipelines.query import Query
 from patent_pipelines.sources.files import GivenFiles
 from patent_pipelines.sources.options import IngestOptions
@@ -26,6 +27,7 @@ def predict(
     if schemes.paths:
         classifier = SchemeFiles.read(schemes.paths).revise(classifier)
     parts, count, unread = [], 0, 0
+    progress = Progress("Classifying", None, "rows", 0)
     for rows in read_rows(files.paths, classifier.featuriser.columns, classifier.language, options):
         numbers = pa.array(
             [f"row {count + n + 1}" for n in range(len(rows.cells))], pa.large_string()
@@ -37,6 +39,7 @@ def predict(
         suggestions = classifier.suggest(rows.documents, query, usable)
         parts.append(classifier.named(suggestions, pa.table({"id": ids})))
         count, unread = count + len(usable), unread + int((~usable).sum())
+        progress.advance(len(usable))
     if unread == count:
         raise InputError(f"No document has a {' or '.join(classifier.fields)}.")
     if unread:
