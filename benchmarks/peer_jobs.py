@@ -16,7 +16,6 @@ from benchmarks.timing import (
     MAX_LENGTH,
     K,
     best_of,
-    subclasses,
     texts_of,
     time_encoder,
     time_paper,
@@ -118,7 +117,7 @@ def paper(folder, threads):
 
     training, test = (pq.read_table(folder / f"{name}.parquet") for name in ("training", "test"))
     texts, new = (texts_of(table.select(["title", "abstract"])) for table in (training, test))
-    codes = list(map(list, subclasses(training["cpc"].to_pylist())))
+    codes = training["cpc"].to_pylist()
     job = partial(classify, (texts, codes), training["tune"].to_numpy(), new)
     results = [time_paper(partial(job, count), test["cpc"].to_pylist()) for count in {1, threads}]
     return min(results, key=lambda result: result["seconds"])

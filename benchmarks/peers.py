@@ -23,6 +23,7 @@ from benchmarks.timing import (
     MAX_LENGTH,
     K,
     best_of,
+    subclasses,
     time_encoder,
     time_paper,
     time_predictions,
@@ -89,6 +90,8 @@ def compare_trees(corpus, system, peer, folder):
 
 def compare_paper(corpus, peer, folder):
     _, training, test = read_parts(corpus)
+    codes = [sorted(own) for own in subclasses(training["cpc"].to_pylist())]
+    training = training.drop_columns("cpc").append_column("cpc", [codes])
     tune = job_random(0).random(len(training)) < 0.3
     pq.write_table(training.append_column("tune", [tune]), folder / "training.parquet")
     pq.write_table(test, folder / "test.parquet")

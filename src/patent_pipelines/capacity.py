@@ -78,7 +78,9 @@ class Workload:
         if "neighbours" in on:
             index = 2 * min(matrix, 8 * TERMS_KEPT * self.documents)
             remedy = "neighbours.enabled=false or a later ingest.first_date"
-            yield Need("neighbours_scorers", "The neighbours", index, (self.copies + 2) * index, remedy)
+            yield Need(
+                "neighbours_scorers", "The neighbours", index, (self.copies + 2) * index, remedy
+            )
         if "hierarchy" in on:
             weights = matrix * levels * min(0.001 / (settings["hierarchy"]["prune"] + 1e-9), 2) / 2
             remedy = f"a higher hierarchy.prune or ngrams.min_df, {_LESS_TEXT}"

@@ -24,6 +24,7 @@ from patent_pipelines.neural.pretrained import (
     model_fingerprint,
     save_pretrained,
 )
+from patent_pipelines.neural.quick import can_quicken, quickened
 from patent_pipelines.parallel import run_jobs, spans
 from patent_pipelines.storage import duplicate
 
@@ -35,6 +36,16 @@ REPLAYABLE_MODELS = {"bert", "camembert", "roberta", "xlm-roberta"}
 LENGTH_STEP = 16
 """Batches are padded to a multiple of this: kernels and CUDA graphs are made for each shape."""
 _CHARACTERS_PER_TOKEN = 12
+LARGEST_ERROR = 0.015
+"""Of vectors computed in integers, as a share of the variance between the `_PROBES`."""
+_PROBES = [
+    "A pump whose valve closes when the pressure in the outlet pipe falls.",
+    "Method of training a network to find faces in compressed video frames",
+    "The tablet contains 5 to 20 mg of an antibody that binds the receptor.",
+    "Pale de rotor pour une éolienne, en fibres de verre et de carbone.",
+    "An electrode for a lithium battery, coated with a porous polymer.",
+    "Plough with a frame that folds for transport on roads",
+]
 _TOKENISING = Lock()
 """A tokenizer has state."""
 _LOADED: WeakValueDictionary[tuple, Any] = WeakValueDictionary()
@@ -52,6 +63,7 @@ class Encoder:
         self.replayable = model.config.model_type in REPLAYABLE_MODELS
         self.fingerprint = ""
         self._stored: Path | None = None
+        self._quick: Any = None
 
     @classmethod
     def fetch(cls, name: str, max_length: int, words: Sequence[str] = ()) -> Self:
@@ -88,7 +100,8 @@ class Encoder:
         mask = ids != self.tokenizer.pad_token_id
         # To build its own mask, transformers would wait for the GPU to say if any text is padded.
         ready = mask[:, None, None] if self.replayable else mask
-        layers = self.model(ids, attention_mask=ready, output_hidden_states=True).hidden_states
+        model = self._quick or self.model
+        layers = model(ids, attention_mask=ready, output_hidden_states=True).hidden_states
         mean = (layers[-1] * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
         return torch.cat([*(layer[:, 0] for layer in layers[-LAYERS:]), mean], dim=1)
 
@@ -136,13 +149,30 @@ class Encoder:
         stored = cache.through(name, texts, compute, "Encoding", shard * (16 if on_gpu() else 1))
         return np.frombuffer(bytearray().join(stored), np.float16)
 
-    def freeze(self) -> Self:
-        """Round the weights to bfloat16, as they are stored, so that a reload changes nothing."""
+    def freeze(self, exact: bool = False) -> Self:
+        """Round the weights to bfloat16, as they are stored, so that a reload changes nothing.
+
+        Unless `exact`, it computes in integers from now on, if that hardly moves its vectors.
+        """
         for weight in self.model.parameters():
             weight.data = weight.data.bfloat16().to(precision())
+        self.model.eval().requires_grad_(False)
+        if self.replayable and not exact:
+            self.model.config.patent_integers = can_quicken() and self._bears_integers()
         self.fingerprint = model_fingerprint(self.model, self.tokenizer)
-        self.model.to(device()).eval().requires_grad_(False)
+        self.model.to(device())
         return self
+
+    def _bears_integers(self) -> bool:
+        """Some encoders have a few huge activations, beside which the rest round to nothing."""
+        ids = self.padded(self.tokens([*_PROBES, " ".join(_PROBES * 2), " ".join(_PROBES[::-1])]))
+        with inferring():
+            exact = self.pool(ids).float()
+            self._quick = quickened(self.model)
+            error = (self.pool(ids) - exact).square().mean() / exact.var(dim=0).mean()
+        if not error <= LARGEST_ERROR:
+            self._quick = None
+        return self._quick is not None
 
     def save(self, parent: Path) -> None:
         """Into a folder named by the fingerprint: as links to an earlier copy, if possible."""
@@ -166,6 +196,8 @@ class Encoder:
         if (encoder := _LOADED.get(key := (folder.name, max_length, precision()))) is None:
             encoder = cls(*load_pretrained(AutoModel, folder, precision()), max_length)
             encoder.model.to(device()).eval().requires_grad_(False)
+            if getattr(encoder.model.config, "patent_integers", False) and can_quicken():
+                encoder._quick = quickened(encoder.model)
             _LOADED[key] = encoder
         encoder.fingerprint, encoder._stored = folder.name, folder
         return encoder

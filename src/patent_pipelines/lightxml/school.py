@@ -96,7 +96,7 @@ class School:
         torch.manual_seed(self.seed)
         lesson = FineTuningLesson(syllabus, encoder, options, heads)
         epoch = self._train(lesson, title)
-        return Member(name, encoder.freeze(), lesson.heads, epoch)
+        return Member(name, encoder.freeze(exact=True), lesson.heads, epoch)
 
     def _train(self, lesson: HeadsLesson, title: str) -> int:
         plan = Plan(title, lesson.epochs, self.seed, average_from=self.options.average_from)

@@ -6,18 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache
 from threading import RLock
+from typing import Any
 
 import torch
 
 from patent_pipelines.parallel import workers
 
 _GPU = RLock()
+_LIBC: Any = platform.libc_ver()[0] == "glibc" and ctypes.CDLL(None)
+_TRIM_THRESHOLD, _MAPPING_THRESHOLD, _MOST_MAPPINGS = -1, -3, -4
 
 
 @cache
 def device() -> torch.device:
     """The first CUDA GPU, if there is one."""
     torch.set_num_threads(min(workers(), torch.get_num_threads()))
+    _reuse_blocks()
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
@@ -57,16 +61,21 @@ def inferring() -> Iterator[None]:
 
 @contextmanager
 def reusing_memory() -> Iterator[None]:
-    """Have glibc keep freed blocks. Faulting them in anew takes a third of each CPU step."""
-    if on_gpu() or platform.libc_ver()[0] != "glibc":
+    """Have glibc keep even the largest freed blocks, for a third off each step on a CPU."""
+    if on_gpu() or not _LIBC:
         yield
         return
-    libc, trim_threshold, most_mappings = ctypes.CDLL(None), -1, -4
-    libc.mallopt(most_mappings, 0)
-    libc.mallopt(trim_threshold, 2**31 - 1)
+    _LIBC.mallopt(_MOST_MAPPINGS, 0)
+    _LIBC.mallopt(_TRIM_THRESHOLD, 2**31 - 1)
     try:
         yield
     finally:
-        libc.mallopt(most_mappings, 65536)
-        libc.mallopt(trim_threshold, 64 << 20)
-        libc.malloc_trim(0)
+        _reuse_blocks()
+        _LIBC.malloc_trim(0)
+
+
+def _reuse_blocks() -> None:
+    """By default, glibc gives each layer's activations back, and faults them in again."""
+    settings = {_MOST_MAPPINGS: 65536, _MAPPING_THRESHOLD: 32 << 20, _TRIM_THRESHOLD: 128 << 20}
+    for setting in settings.items() if _LIBC else ():
+        _LIBC.mallopt(*setting)
