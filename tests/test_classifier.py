@@ -5,6 +5,7 @@ import pytest
 
 from patent_pipelines import Classifier
 from patent_pipelines.errors import InputError, ParameterError, StorageError
+from patent_pipelines.ranking.judge import Judge
 from patent_pipelines.scheme.symbols import DEPTHS, path
 
 
@@ -110,3 +111,19 @@ def test_the_answers_do_not_depend_on_the_other_documents(classifier, demo_docum
     alone = classifier.predict(demo_documents[7:8])
     expected = together[together.id == alone.id[0]].reset_index(drop=True)
     pd.testing.assert_frame_equal(alone, expected, atol=1e-4)
+
+
+def test_a_model_that_is_replaced_while_it_loads_is_not_mixed(classifier, tmp_path, monkeypatch):
+    classifier.save(tmp_path / "model")
+    newer, load = (
+        [replace(classifier, manifest=classifier.manifest | {"version": "new"})],
+        Judge.load,
+    )
+
+    def load_after_a_run(*arguments):
+        if newer:
+            newer.pop().save(tmp_path / "model")
+        return load(*arguments)
+
+    monkeypatch.setattr(Judge, "load", load_after_a_run)
+    assert Classifier.load(tmp_path / "model").fingerprint == "new"

@@ -133,10 +133,7 @@ class Classifier:
         self, documents: pa.Table, query: Query, usable: np.ndarray | None = None
     ) -> pa.Table:
         """For the `usable` rows of a corpus table, `predict` with `row` and `label` for `id`."""
-        if query.level and query.level not in self.levels:
-            raise ParameterError(
-                f"This model answers down to the {self.level}, not the {query.level}."
-            )
+        self.check_level(query.level)
         rows = np.arange(len(documents)) if usable is None else np.flatnonzero(usable)
         job, parts = (
             partial(self._suggest, query, self._heirs_for(query)),
@@ -144,6 +141,10 @@ class Classifier:
         )
         shards = ((documents.take(rows[part]), rows[part]) for part in parts)
         return pa.concat_tables(run_jobs(job, shards, portable=True))
+
+    def check_level(self, level: Level | None) -> None:
+        if level and level not in self.levels:
+            raise ParameterError(f"This model answers down to the {self.level}, not the {level}.")
 
     def named(self, suggestions: pa.Table, documents: pa.Table) -> pa.Table:
         """The table of `predict`."""

@@ -2,7 +2,7 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from functools import partial
 from typing import Annotated, Any, TypeVar
@@ -21,15 +21,19 @@ class Options(BaseModel):
 Block = TypeVar("Block", bound=Options)
 
 
-def validated(block: type[Block], values: Mapping[str, Any]) -> Block:
+def _impossible(fault: Mapping[str, Any]) -> str:
+    name = ".".join(map(str, fault["loc"]))
+    return f"The option {name} cannot be {fault['input']!r}. {fault['msg']}."
+
+
+def validated(
+    block: type[Block], values: Mapping[str, Any], explain: Callable[[Any], str] = _impossible
+) -> Block:
+    """`explain` words the first of pydantic's faults."""
     try:
         return block.model_validate(values)
     except ValidationError as error:
-        fault = error.errors()[0]
-        name = ".".join(map(str, fault["loc"]))
-        raise ParameterError(
-            f"The option {name} cannot be {fault['input']!r}. {fault['msg']}."
-        ) from error
+        raise ParameterError(explain(error.errors()[0])) from error
 
 
 def _listed(value: Any) -> Any:

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from patent_pipelines.corpus.schema import TextField
 from patent_pipelines.corpus.split import SplitOptions, Target
@@ -13,7 +14,7 @@ from patent_pipelines.evaluation.cpc_study import StudyOptions
 from patent_pipelines.features.excerpts import ExtractionOptions
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.locations import LOCATIONS
-from patent_pipelines.options import Block, FirstDay, Joined, Options
+from patent_pipelines.options import FirstDay, Joined, Options, validated
 from patent_pipelines.query import Query
 from patent_pipelines.ranking.decision import RankingOptions
 from patent_pipelines.scheme.symbols import Level, System
@@ -106,13 +107,13 @@ def resolve(
     has_pairs = bool(given.get("pairs") or configured.get("pairs"))
     for name, options in BLOCKS.items():
         layers = _overlay(_block(configured, name), _block(given, name))
-        resolved[name] = _validated(options, layers, name).model_dump()
+        resolved[name] = validated(options, layers, partial(_explain, place=(name,))).model_dump()
     for name, (system, level) in TRAINING.items():
         merged: dict[str, Any] = {"level": level, "translation": {"enabled": has_pairs}}
         for source in (configured, given):
             common = {key: source[key] for key in source if key not in {*TRAINING, *SHARED}}
             merged = _overlay(_overlay(merged, common), _block(source, name))
-        settings = _validated(Settings, merged)
+        settings = validated(Settings, merged, _explain)
         if name in running:
             settings.check(neural=name not in (SPARSE, "cpc_study"))
         target = Target(system=system, level=settings.level, fields=settings.fields)
@@ -143,13 +144,6 @@ def _block(source: Mapping[str, Any], name: str) -> Mapping[str, Any]:
     raise ParameterError(f"'{name}' is a block of parameters, such as {name}.{example}.")
 
 
-def _validated(block: type[Block], values: Mapping[str, Any], *place: str) -> Block:
-    try:
-        return block.model_validate(values)
-    except ValidationError as error:
-        raise ParameterError(_explain(error, place)) from error
-
-
 def _overlay(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(lower)
     for key, value in upper.items():
@@ -177,8 +171,8 @@ def known_names() -> list[str]:
     return [*LOCATIONS, "scheduler", *parameter_names(), *blocks]
 
 
-def _explain(error: ValidationError, place: tuple[str, ...]) -> str:
-    fault, known = error.errors()[0], known_names()
+def _explain(fault: Mapping[str, Any], place: tuple[str, ...] = ()) -> str:
+    known = known_names()
     name = ".".join(part for part in (*place, *fault["loc"]) if isinstance(part, str))
     value = fault["input"]
     if fault["type"] == "extra_forbidden":

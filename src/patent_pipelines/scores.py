@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from patent_pipelines.compiled.best import largest_of_rows
+
 NO_LABEL = -1
 
 
@@ -37,16 +39,12 @@ class Scores:
     @classmethod
     def from_dense(cls, labels: np.ndarray, values: np.ndarray, k: int) -> Self:
         """The `k` largest `values` of each row, best first. Minus infinity is missing."""
-        kept = min(k, values.shape[1])
-        best = np.sort(np.argpartition(values, -kept, axis=1)[:, -kept:], axis=1)
-        labels = np.take_along_axis(np.broadcast_to(labels, values.shape), best, 1)
-        values = np.take_along_axis(values, best, 1)
-        found = cls(
-            np.full((len(best), k), NO_LABEL, np.int32), np.zeros((len(best), k), np.float32)
+        columns, best = largest_of_rows(np.ascontiguousarray(values, np.float32), k)
+        found = np.take_along_axis(np.broadcast_to(labels, values.shape), columns, 1)
+        listed = columns >= 0
+        return cls(
+            np.where(listed, found, NO_LABEL).astype(np.int32), np.where(listed, best, np.nan)
         )
-        found.labels[:, :kept] = np.where(values > -np.inf, labels, NO_LABEL)
-        found.values[:, :kept] = values
-        return found.top()
 
     @classmethod
     def stack(cls, parts: Sequence[Self]) -> Self:

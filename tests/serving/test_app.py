@@ -1,25 +1,43 @@
+import gzip
 import io
+import json
+import os
 import shutil
 import subprocess
+import zipfile
+from concurrent.futures import ThreadPoolExecutor, wait
 
+import anyio
 import pandas as pd
+import psutil
 import pytest
 import requests
 from playwright.sync_api import expect, sync_playwright
+from starlette.exceptions import HTTPException
 
 from patent_pipelines import Classifier
-from patent_pipelines.serving.app import LARGEST_BODY
+from patent_pipelines.parallel import WORKERS_VARIABLE
+from patent_pipelines.serving import queue
+from patent_pipelines.serving.app import LARGEST_BODY, LARGEST_UNPACKED
 from tests.builders import PLOUGH, PROGRAMS, ROTOR
+
+JSON = {"Content-Type": "application/json"}
 
 
 @pytest.fixture(scope="module")
-def url(model):
+def server(model):
     serve = [PROGRAMS / "patent-pipelines", "serve", "--model", model, "--port", "0"]
-    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
+    two_cores = os.environ | {WORKERS_VARIABLE: "2"}
+    with psutil.Popen(serve, stdout=subprocess.PIPE, text=True, env=two_cores) as process:
         try:
-            yield server.stdout.readline().split()[1]
+            yield process
         finally:
-            server.terminate()
+            process.terminate()
+
+
+@pytest.fixture(scope="module")
+def url(server):
+    return server.stdout.readline().split()[1]
 
 
 def test_it_listens_on_loopback_and_describes_itself(url, model):
@@ -62,8 +80,7 @@ def test_a_batch_is_answered_in_order_as_predict_does(url, model):
     ids=range(7),
 )
 def test_a_bad_request_is_refused(url, body, status):
-    json = {"Content-Type": "application/json"}
-    assert requests.post(f"{url}classify", body, headers=json).status_code == status
+    assert requests.post(f"{url}classify", body, headers=JSON).status_code == status
 
 
 def test_a_file_comes_back_or_is_explained(url):
@@ -71,6 +88,51 @@ def test_a_file_comes_back_or_is_explained(url):
     assert pd.read_csv(io.BytesIO(table)).subclass.tolist() == ["A01B"]
     detail = requests.post(f"{url}classify/file", b"").json()["detail"]
     assert detail == "Cannot read the file. It is empty."
+
+
+def test_fifty_clients_of_every_kind_get_their_own_answers_in_bounded_memory(url, server):
+    padded = json.dumps({"documents": [{"id": "big", "title": ROTOR}]}).encode().ljust(LARGEST_BODY)
+    bodies = [(padded, 200), (padded[1:], 422), (padded + b" ", 413), (b"\xff{", 400)]
+
+    def client(number):
+        body, status = bodies[number % 8 * (number % 8 < 4)]
+        assert requests.post(f"{url}classify", body, headers=JSON).status_code == status
+        document = {"id": number, "title": (ROTOR, PLOUGH)[number % 2]}
+        (result,) = requests.post(f"{url}classify", json={"documents": [document]}).json()[
+            "results"
+        ]
+        return result["id"], result["suggestions"][0]["symbol"]
+
+    before = peak = server.memory_info().rss
+    with ThreadPoolExecutor(50) as clients:
+        answers = [clients.submit(client, number) for number in range(50)]
+        while wait(answers, 0.01).not_done:
+            peak = max(peak, server.memory_info().rss)
+    assert [each.result() for each in answers] == list(enumerate(["F03D", "A01B"] * 25))
+    assert peak - before < 20 * LARGEST_BODY
+
+
+@pytest.mark.parametrize("packing", ["gzip", "workbook"])
+def test_a_small_file_that_unpacks_past_the_limit_is_refused(url, packing):
+    text = b"title\n".ljust(LARGEST_UNPACKED + 1, b"a")
+    with zipfile.ZipFile(
+        book := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as archive:
+        archive.writestr("xl/workbook.xml", text * (packing == "workbook"))
+    body = gzip.compress(text, 1) if packing == "gzip" else book.getvalue()
+    assert requests.post(f"{url}classify/file", body).status_code == 413
+
+
+def test_a_client_that_stops_sending_loses_its_place(monkeypatch):
+    async def read(scope, receive, send):
+        await receive()
+
+    monkeypatch.setattr(queue, "SENDING_SECONDS", 0.01)
+    waiting = queue.LargeRequestQueue(read, places=1, largest=LARGEST_BODY)
+    scope = {"headers": [(b"transfer-encoding", b"chunked")]}
+    for _ in range(2):
+        with pytest.raises(HTTPException, match="408"):
+            anyio.run(waiting, scope, anyio.sleep_forever, None)
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")

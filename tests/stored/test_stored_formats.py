@@ -17,8 +17,9 @@ from patent_pipelines.model_folder import FORMAT_VERSION
 
 @pytest.mark.parametrize("version", range(3, FORMAT_VERSION + 1))
 def test_what_every_format_stored_opens_and_answers_as_it_did(tmp_path, version, monkeypatch):
-    # The stored answers are those of a machine without bfloat16.
+    # The stored answers are those of a machine without bfloat16 or AVX2.
     monkeypatch.setattr("patent_pipelines.lightxml.encoder.precision", lambda: torch.float32)
+    monkeypatch.setattr("patent_pipelines.lightxml.encoder.can_quicken", lambda: False)
     shutil.unpack_archive(Path(__file__).with_name(f"format_{version}.zip"), tmp_path)
     classifier = Classifier.load(tmp_path / "classifier")
     answers = classifier.predict(

@@ -42,6 +42,7 @@ class Adviser:
         """`documents` has the corpus's columns. `damaged` marks rows that could not be read."""
         classifier, count = self.classifier, len(documents)
         usable = classifier.can_read(documents)
+        classifier.check_level(request.level)
         # A team may own a branch deeper than the level that is shown.
         wide = {"level": None, "top_k": max(request.top_k, FEWEST_RANKS)} if self.routing else {}
         found = classifier.suggest(documents, request.model_copy(update=wide), usable)

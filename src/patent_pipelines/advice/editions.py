@@ -8,7 +8,6 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from patent_pipelines.cache import NO_CACHE
 from patent_pipelines.classifier import Classifier
@@ -27,6 +26,7 @@ from patent_pipelines.scorers.titles import TitleOptions, TitleScorer
 from patent_pipelines.sources.options import IngestOptions
 from patent_pipelines.sources.parsed import read_all, side_files
 from patent_pipelines.sources.reading import LIFETIMES, SCHEMES
+from patent_pipelines.sources.schemes import joined_rows
 from patent_pipelines.text.analyser import Analyser, NgramOptions
 
 _FIELDS = ["title", "abstract", "claims"]
@@ -41,15 +41,12 @@ class SchemeFiles:
     def read(cls, paths: Sequence[Path]) -> Self:
         with TemporaryDirectory() as scratch:
             parsed = read_all(paths, IngestOptions(), NO_CACHE, Path(scratch))
-            found = [
-                [pq.ParquetFile(f).read() for f in side_files(parsed, k)]
-                for k in (SCHEMES, LIFETIMES)
-            ]
+            found = [joined_rows(side_files(parsed, kind)) for kind in (SCHEMES, LIFETIMES)]
         if not any(found):
             raise InputError(
                 f"No scheme was found in {', '.join(path.name for path in paths[:3])}."
             )
-        return cls(*(pa.concat_tables(tables) if tables else None for tables in found))
+        return cls(*found)
 
     def revise(self, classifier: Classifier) -> Classifier:
         """It no longer suggests what these files have withdrawn, and takes their titles."""

@@ -1,6 +1,8 @@
 """Classify a file or a text."""
 
 from collections import Counter
+from functools import partial
+from operator import call
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +13,10 @@ from patent_pipelines.advice.adviser import NO_TEXT, Adviser, Request
 from patent_pipelines.advice.records import records
 from patent_pipelines.advice.terminal import answer_lines
 from patent_pipelines.classifier import Classifier
-from patent_pipelines.corpus.schema import TEXT_FIELDS, conform
+from patent_pipelines.corpus.schema import TEXT_FIELDS, conform, language_detector
 from patent_pipelines.errors import InputError, ParameterError
 from patent_pipelines.options import validated
+from patent_pipelines.parallel import run_jobs
 from patent_pipelines.routing import Routing
 from patent_pipelines.scheme.symbols import System
 from patent_pipelines.sources.files import GivenFiles
@@ -51,7 +54,8 @@ def classify(
         output = output or file.resolve().with_name(f"{file.resolve().stem}_classified.xlsx")
         check_output(output, [*paths, *filter(None, [routing, schemes])])
     if model:
-        classifier = loaded(model, schemes)
+        # Each takes most of a second.
+        classifier, _ = run_jobs(call, [partial(loaded, model, schemes), language_detector])
         if system not in (None, classifier.scheme.system):
             raise ParameterError(f"{model} is a model of the {classifier.scheme.system.upper()}.")
     else:

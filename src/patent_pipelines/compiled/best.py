@@ -1,11 +1,11 @@
-"""Keep the largest values of a stream, inside other kernels."""
+"""Find the largest few of many values."""
 
 import numpy as np
 
-from patent_pipelines.compiled.kernel import kernel
+from patent_pipelines.compiled.kernel import inlined, kernel
 
 
-@kernel
+@inlined
 def admit(values: np.ndarray, items: np.ndarray, value: float, item: int) -> None:
     """Insert into the falling `values`, in place of the last, which `value` must exceed."""
     place = len(values) - 1
@@ -34,3 +34,17 @@ def largest_few(values: np.ndarray, count: int) -> np.ndarray:
         places[size] = place
         size += each >> 19 & 4095 >= least
     return places[:size]
+
+
+@kernel
+def largest_of_rows(values: np.ndarray, k: int) -> tuple:
+    """The columns of each row's `k` largest finite values, or -1, and those values."""
+    columns = np.full((len(values), k), -1, np.int32)
+    best = np.full((len(values), k), -np.inf, np.float32)
+    for row in range(len(values)):
+        least = best[row, -1]
+        for column, value in enumerate(values[row]):
+            if value > least:
+                admit(best[row], columns[row], value, column)
+                least = best[row, -1]
+    return columns, best

@@ -199,13 +199,13 @@ def _with_detected_languages(columns: dict[str, pa.Array]) -> pa.Array:
     languages = columns["lang"].to_pylist()
     for row, lang in enumerate(languages):
         if lang is None and (text := " ".join(filter(None, (start[row] for start in starts)))):
-            ranked = _detector().rank(text.lower())
+            ranked = language_detector().rank(text.lower())
             languages[row] = max(ranked, key=lambda r: r[1] + _HEAD_START.get(r[0], 0))[0]
     return pa.array(languages, _TEXT)
 
 
 @cache
-def _detector() -> Any:
+def language_detector() -> Any:
     """Limited to the main languages of patents: a short title would often pass for Latin."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import torch
 
-from patent_pipelines.cache import Cache
+from patent_pipelines.cache import NO_CACHE, Cache, Workspace
 from patent_pipelines.features.excerpts import Texts
 from patent_pipelines.lightxml.encoder import Encoder
 from patent_pipelines.lightxml.heads import Heads
@@ -19,6 +19,11 @@ from patent_pipelines.scores import NO_LABEL, Scores
 from patent_pipelines.storage import read_json, write_json
 
 DOCUMENTS_AT_ONCE = 256
+
+
+def vector_cache(workspace: Workspace, fine_tuned: bool) -> Cache:
+    """A fine-tuned encoder's vectors serve one model only, and are not worth keeping."""
+    return NO_CACHE if fine_tuned else workspace.cache
 
 
 @dataclass(frozen=True)

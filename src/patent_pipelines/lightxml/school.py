@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from patent_pipelines.cache import Cache, Workspace
+from patent_pipelines.cache import Workspace
 from patent_pipelines.features.batch import Examples
-from patent_pipelines.lightxml.committee import Committee, Member
+from patent_pipelines.lightxml.committee import Committee, Member, vector_cache
 from patent_pipelines.lightxml.encoder import Encoder
 from patent_pipelines.lightxml.heads import Heads
 from patent_pipelines.lightxml.lessons import FineTuningLesson, FrozenLesson, HeadsLesson
@@ -51,7 +51,7 @@ class School:
             logger.info("%s: %s, %s, on %s documents (%s).", title, name, how, count, device())
             teach = self._fine_tuned if self.fine_tunes else self._on_frozen
             members.append(teach(name, words, syllabus, title, options))
-        return Committee(view, members, Cache() if self.fine_tunes else self.workspace.cache)
+        return Committee(view, members, vector_cache(self.workspace, self.fine_tunes))
 
     def refit(self, committee: Committee, examples: Examples, name: str) -> Committee:
         """New heads learn all of `examples`, which are called `name`. Encoders stay."""

@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from patent_pipelines.cache import NO_CACHE
 from patent_pipelines.errors import InputError
 from patent_pipelines.features.batch import Batch, Examples
 from patent_pipelines.features.excerpts import VIEWS
@@ -80,8 +79,9 @@ class LightXMLScorer(Scorer):
         }
 
     def _committees(self) -> list:
-        """A fine-tuned encoder's vectors serve one model only, and are not worth keeping."""
-        cache = NO_CACHE if self.fine_tuned_ else self.workspace.cache
+        from patent_pipelines.lightxml.committee import vector_cache
+
+        cache = vector_cache(self.workspace, self.fine_tuned_)
         return [replace(each, cache=cache) for each in self.committees_]
 
     def reads(self, fields: Sequence[str]) -> Sequence[str]:

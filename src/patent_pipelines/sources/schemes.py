@@ -1,5 +1,8 @@
 """The label table for a corpus."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,7 +16,10 @@ from patent_pipelines.sources.reading import SCHEMES
 
 
 def side_rows(corpus: Corpus, kind: str) -> pa.Table | None:
-    files = corpus.side(kind)
+    return joined_rows(corpus.side(kind))
+
+
+def joined_rows(files: Sequence[Path]) -> pa.Table | None:
     return pa.concat_tables(pq.ParquetFile(file).read() for file in files) if files else None
 
 
