@@ -41,6 +41,14 @@ def test_what_is_made_already_needs_no_more_disk(machine, tmp_path):
     check_capacity(paper_sized(), {"tree_scorers"}, tmp_path)
 
 
+def test_a_killed_runs_draft_does_not_count_against_its_rerun(machine, tmp_path):
+    machine(12, 5)
+    (draft := tmp_path / "04_feature" / ".cpc_sparse.draft").mkdir(parents=True)
+    with (draft / "counts").open("wb") as stream:
+        stream.truncate(9 * 10**9)
+    check_capacity(paper_sized(), {"features"}, tmp_path)
+
+
 def test_a_run_is_refused_before_it_makes_features(project, machine):
     machine(0.1, 40)
     (line,) = project.run(fails=True).splitlines()

@@ -94,6 +94,13 @@ def test_a_matrix_is_stored_block_by_block(tmp_path):
     np.testing.assert_array_equal(load_matrix(tmp_path).toarray(), matrix.toarray())
 
 
+def test_indices_too_many_for_32_bits_are_stored_wide(tmp_path, monkeypatch):
+    monkeypatch.setattr("patent_pipelines.arrays.MOST_NARROW", 10)
+    save_matrix(tmp_path, [matrix := random_rows(50, 9)])
+    assert np.load(tmp_path / "indices.npy").dtype == np.int64
+    np.testing.assert_array_equal(load_matrix(tmp_path).toarray(), matrix.toarray())
+
+
 def test_a_users_links_and_nested_results_survive(tmp_path):
     store(tmp_path / "model", "old")
     store(tmp_path / "model" / "backup", "kept")

@@ -9,6 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from patent_pipelines.errors import StorageError
+from patent_pipelines.storage import replacing
+
+MOST_NARROW = 2**31
+"""The entries that 32-bit indices can count."""
 
 
 def save_arrays(folder: Path, **arrays: np.ndarray) -> None:
@@ -62,7 +66,14 @@ def save_matrix(folder: Path, blocks: Iterable[csr_array]) -> None:
         indptr = np.cumsum(np.concatenate(lengths))
         for name, dtype in types.items():
             _write_header(files[name], dtype, int(indptr[-1]))
-    indptr = indptr.astype(np.int32 if indptr[-1] < 2**31 else np.int64)
+    if indptr[-1] < MOST_NARROW:
+        indptr = indptr.astype(np.int32)
+    else:  # SciPy would widen them in memory at every load.
+        narrow = load_array(folder, "indices")
+        with replacing(folder / "indices.npy") as draft, draft.open("wb") as stream:
+            _write_header(stream, np.dtype(np.int64), len(narrow))
+            for part in np.array_split(narrow, 256):
+                stream.write(part.astype(np.int64).data)
     save_arrays(folder, indptr=indptr, shape=np.array([len(indptr) - 1, block.shape[1]]))
 
 

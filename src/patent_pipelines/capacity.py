@@ -23,6 +23,7 @@ from patent_pipelines.linear.neighbours import TERMS_KEPT
 from patent_pipelines.parallel import WORKERS_VARIABLE, workers
 from patent_pipelines.scheme.symbols import levels_to
 from patent_pipelines.scorers.panel import KINDS, NEURAL
+from patent_pipelines.storage import drafted_bytes
 
 MEMORY_VARIABLE = "PATENT_PIPELINES_MEMORY_GB"
 _CONTAINER_LIMITS = ["memory.max", "memory/memory.limit_in_bytes"]
@@ -103,7 +104,7 @@ class Workload:
 def check_capacity(workload: Workload, pending: Collection[str], data_dir: Path) -> None:
     """`pending` names the datasets that the run is still to make."""
     needs = [need for need in workload.needs() if need.output in pending]
-    memory, free = memory_limit(), shutil.disk_usage(data_dir).free
+    memory, free = memory_limit(), shutil.disk_usage(data_dir).free + drafted_bytes(data_dir)
     for need in needs:
         if _PROCESS + need.memory > memory:
             raise CapacityError(

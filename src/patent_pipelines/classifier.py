@@ -20,7 +20,7 @@ from patent_pipelines.features.featuriser import Featuriser
 from patent_pipelines.model_folder import read_checked, seal
 from patent_pipelines.options import validated
 from patent_pipelines.parallel import run_jobs, spans
-from patent_pipelines.query import Query
+from patent_pipelines.query import PRECISION, Query
 from patent_pipelines.ranking.automatic import REFERRED
 from patent_pipelines.ranking.decision import RankingOptions
 from patent_pipelines.ranking.judge import Judge
@@ -171,7 +171,7 @@ class Classifier:
         deepest = self.judge.record.deepest(chances, precision)
         return np.where(deepest == REFERRED, REFERRED, places[deepest, np.arange(count)])
 
-    def decide(self, predictions: pd.DataFrame, precision: float = 0.9) -> pd.DataFrame:
+    def decide(self, predictions: pd.DataFrame, precision: float = PRECISION) -> pd.DataFrame:
         """For each document of `predictions`, the deepest symbol that meets `precision`.
 
         Returns `id, automatic, level, symbol, title, probability`. A document that is not

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from itertools import chain, islice
 from threading import Lock, local
 from typing import Any, Protocol, TypeVar
@@ -86,7 +86,7 @@ class Threads:
     ) -> Iterator[Result]:
         pool = ThreadPoolExecutor(self.count)
         try:
-            started = map(partial(pool.submit, as_job, job), shards)
+            started = (pool.submit(as_job, job, shard) for shard in shards)
             yield from (future.result() for future in drawn_ahead(started, ahead * self.count))
         finally:
             pool.shutdown(cancel_futures=True)

@@ -160,6 +160,8 @@ def stored_fingerprint(folder: Path) -> str | None:
 
 
 def _publish(draft: Path, folder: Path, made_from: str) -> None:
+    for killed in draft.rglob(".*.draft"):  # What `replacing` left of an earlier attempt.
+        killed.unlink()
     written = _sizes(draft)
     write_json(draft / STAMP, {"fingerprint": made_from, "files": written})
     for name in written:
@@ -197,12 +199,27 @@ def _read_stamp(folder: Path) -> dict[str, Any]:
         return {}
 
 
-def write_json(path: Path, value: Any) -> None:
-    """The file appears whole or not at all."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft of the file `path`, which then appears whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_text(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False), "utf-8")
-    draft.replace(path)
+    draft = _beside(path, f"{os.getpid()}.draft")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: Any) -> None:
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False), "utf-8")
+
+
+def drafted_bytes(data_dir: Path) -> int:
+    """What interrupted runs have left, which the next one takes over or deletes."""
+    drafts = (draft for depth in ("*", "*/*") for draft in data_dir.glob(f"{depth}/.*.draft"))
+    return sum(sum(_sizes(draft).values()) for draft in drafts)
 
 
 def read_json(path: Path) -> Any:

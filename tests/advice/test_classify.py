@@ -121,6 +121,17 @@ def test_routing_names_a_team_or_refers(classify, tmp_path):
     assert "both One and Two" in classify("in.parquet", "--routing", "teams.csv", fails=True)
 
 
+def test_a_folders_dates_do_not_matter_and_its_files_are_never_overwritten(classify, tmp_path):
+    for folder in ("in", "teams"):
+        (tmp_path / folder).mkdir()
+    for number in "12":
+        table = {"id": [number], "abstract": PLOUGH, "date": "03/02/2011"}
+        pd.DataFrame(table).to_csv(f"in/{number}.csv", index=False)
+    assert "Wrote" in classify("in")
+    (tmp_path / "teams" / "all.csv").write_text("prefix,team\nA,Farming\n")
+    assert "is an input" in classify("in", "--routing", "teams", "-o", "teams/all.csv", fails=True)
+
+
 def test_a_newer_edition_withdraws_a_symbol_in_favour_of_its_main_group(classify, tmp_path):
     assert "A01B15/02" in classify("--text", PLOUGH)
     edition = scheme_file(tmp_path, {"A01B15/00": "Parts of ploughs", "A01B15/04": "Shares"})

@@ -1,8 +1,13 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from patent_pipelines.evaluation.answers import Answers
+from patent_pipelines.evaluation.evaluate import automatic
 from patent_pipelines.scheme.scheme import Scheme
 from tests.builders import codes
 
@@ -37,3 +42,19 @@ def test_an_interval_is_as_wide_as_the_binomial_one():
     low, high = answers(100).intervals()["p_at_1"]
     assert (low + high) / 2 == pytest.approx(2 / 3)
     assert (high - low) / 2 == pytest.approx(1.96 * np.sqrt(2 / 9 / 300), rel=0.15)
+
+
+def test_a_decided_group_is_judged_by_the_schemes_tree_and_not_by_digits():
+    scheme = Scheme.empty("cpc").including(codes([["A01C1/00"]]))
+    indexing = {"level": "subgroup", "symbol": "A01C2001/048", "parent": 3}
+    labels = pa.concat_tables(
+        [scheme.labels, pa.Table.from_pylist([indexing], scheme.labels.schema)]
+    )
+    decided = pd.DataFrame(
+        {"id": list("abc"), "automatic": True, "level": "group", "symbol": "A01C1/00"}
+    )
+    classifier = SimpleNamespace(
+        scheme=replace(scheme, labels=labels), levels=["group"], decide=lambda *_: decided
+    )
+    true = pa.table({"id": list("cba"), "cpc": codes([["A01C"], ["B60L3/04"], ["A01C2001/048"]])})
+    assert automatic(classifier, None, true, 0.9)["achieved"] == 1 / 2

@@ -17,6 +17,7 @@ def test_attention_equals_torchs_on_padded_texts():
     torch.manual_seed(0)
     query, key, value = torch.randn(3, 2, 4, 21, 32).bfloat16()
     mask = (torch.arange(21) < torch.tensor([[21], [5]]))[:, None, None]
+    mask[..., 2] = False  # A text may hold the padding token.
     expected = torch.nn.functional.scaled_dot_product_attention(query, key, value, mask)
     found, _ = quick._attention(None, query, key, value, mask, 32**-0.5)
     torch.testing.assert_close(found.transpose(1, 2), expected, atol=0.03, rtol=0.02)

@@ -86,6 +86,7 @@ def test_a_run_gives_the_same_bytes_on_a_cluster_that_loses_a_worker(
     project.run("--pipeline", "ipc_subgroup", **params)
     expected = results(project)
     assert not sent
+    shutil.copytree(project.data, project.folder / "local")
     for folder in [*project.data.glob("0[2-8]_*"), project.data / "cache"]:
         shutil.rmtree(folder)
 

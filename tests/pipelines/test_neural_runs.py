@@ -12,6 +12,7 @@ from patent_pipelines.evaluation.ipc_tables import COMPARISONS
 from patent_pipelines.lightxml.options import MULTILINGUAL_ENCODER
 from patent_pipelines.neural import training
 from patent_pipelines.parameters import STAGES, resolve
+from patent_pipelines.translation.pairs import Pairs
 from patent_pipelines.translation.translator import Translator
 from tests.builders import PROJECT, pretrained
 
@@ -209,6 +210,18 @@ def test_a_missing_parser_stops_the_study_before_any_training(project, tiny):
     )
     assert "study.sao=false" in message
     assert not (project.data / "cache").exists()
+
+
+def test_pairs_are_read_with_the_users_column_names(project, french_documents, monkeypatch):
+    french_documents.to_parquet(project.data / "01_raw" / "fr.parquet")
+    (project.folder / "p.csv").write_text("left,right\nA pump,Une pompe\n")
+    read = []
+    monkeypatch.setattr(Pairs, "divide", lambda rows, *_: read.extend(rows.fr))
+    names = {"ingest__columns__en": "left", "ingest__columns__fr": "right"}
+    project.run(
+        "--pipeline", "translate", pairs="p.csv", translation__model="./no", fails=True, **names
+    )
+    assert read == ["Une pompe"]
 
 
 def test_pairs_are_no_patents_and_other_files_are_no_pairs(project, french_documents):

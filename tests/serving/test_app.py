@@ -128,11 +128,25 @@ def test_a_client_that_stops_sending_loses_its_place(monkeypatch):
         await receive()
 
     monkeypatch.setattr(queue, "SENDING_SECONDS", 0.01)
-    waiting = queue.LargeRequestQueue(read, places=1, largest=LARGEST_BODY)
+    waiting = queue.LargeRequestQueue(read, 1, LARGEST_BODY, [])
     scope = {"headers": [(b"transfer-encoding", b"chunked")]}
     for _ in range(2):
         with pytest.raises(HTTPException, match="408"):
             anyio.run(waiting, scope, anyio.sleep_forever, None)
+
+
+def test_an_answer_that_is_not_read_is_given_up_after_one_piece(monkeypatch):
+    async def answer(scope, receive, send):
+        await send({"type": "http.response.body", "body": bytes(LARGEST_BODY)})
+
+    async def stalled(message):
+        sizes.append(len(message["body"]))
+        await anyio.sleep_forever()
+
+    monkeypatch.setattr(queue, "SENDING_SECONDS", 0.01)
+    sizes, waiting = [], queue.LargeRequestQueue(answer, 1, LARGEST_BODY, ["/file"])
+    anyio.run(waiting, {"path": "/file"}, None, stalled)
+    assert sizes == [queue.SMALL_BODY]
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")

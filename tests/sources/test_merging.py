@@ -117,6 +117,12 @@ def test_extra_neither_changes_nor_doubles_a_source_document(tmp_path):
     assert [tuple(row.values()) for row in rows] == [(None,) * 3, ("More", ["A01B"], "extra")]
 
 
+def test_texts_of_one_id_that_differ_only_late_are_refused(tmp_path):
+    texts = ["The invention relates to a device " * 5 + end for end in ("that cuts", "that pumps")]
+    with pytest.raises(InputError, match="different documents"):
+        corpus_of(tmp_path, pd.DataFrame({"id": "mine", "abstract": texts}))
+
+
 def test_files_that_each_number_their_rows_are_refused(tmp_path):
     with pytest.raises(InputError, match="id '0' stands for different documents"):
         corpus_of(tmp_path, patents(1, id=0), extra=patents(1, id=0, title="Another"))

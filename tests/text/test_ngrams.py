@@ -95,10 +95,10 @@ def test_tfidf_equals_scikit_learns(sublinear, run, monkeypatch, tmp_path):
     np.testing.assert_allclose((ours @ ours.T).toarray(), (theirs @ theirs.T).toarray(), atol=1e-5)
 
 
-@pytest.mark.parametrize(("most", "kept"), [(4, 4), (3, 2), (2, 2), (1, 1)])
-def test_too_large_a_vocabulary_keeps_the_commonest_and_splits_no_tie(most, kept):
+@pytest.mark.parametrize("most", [5, 3, 2, 1])
+def test_too_large_a_vocabulary_keeps_the_commonest(most):
     texts = pa.array(["gear pump valve rotor", "gear pump", "gear"])
     counts = Analyser.of([], NgramOptions(bigrams=False)).count_texts(texts, "en")
     vocabulary = Vocabulary.fit([(counts, np.arange(3))], 1, most)
     expected = 1 + np.log(4 / np.array([4, 3, 2, 2]))
-    np.testing.assert_allclose(np.sort(vocabulary.idf), expected[:kept], rtol=1e-6)
+    np.testing.assert_allclose(np.sort(vocabulary.idf), expected[:most], rtol=1e-6)

@@ -10,18 +10,18 @@ import pyarrow.compute as pc
 from pydantic import Field
 
 from patent_pipelines.classifier import Classifier
-from patent_pipelines.query import FEWEST_RANKS, Query
+from patent_pipelines.query import FEWEST_RANKS, MOST_RANKS, PRECISION, Query
 from patent_pipelines.ranking.automatic import REFERRED
-from patent_pipelines.routing import Routing
+from patent_pipelines.routing import REFER, Routing
 from patent_pipelines.scheme.symbols import DEPTHS
 from patent_pipelines.scheme.titles import without_references
 
-AUTOMATIC, REFER, NO_TEXT, DAMAGED = "automatic", "refer", "no text", "damaged row"
+AUTOMATIC, NO_TEXT, DAMAGED = "automatic", "no text", "damaged row"
 
 
 class Request(Query):
-    top_k: int = Field(default=3, ge=1, le=40)
-    precision: float = Field(default=0.9, gt=0, lt=1)
+    top_k: int = Field(default=3, ge=1, le=MOST_RANKS)
+    precision: float = Field(default=PRECISION, gt=0, lt=1)
 
 
 @dataclass(frozen=True)

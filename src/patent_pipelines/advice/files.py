@@ -1,6 +1,5 @@
 """Classify a user's file into another, without harm to anything that is there."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from patent_pipelines.advice.layout import Classified
 from patent_pipelines.advice.writers import writer_for
 from patent_pipelines.errors import StorageError
 from patent_pipelines.sources.tables.corrections import holds_corrections
+from patent_pipelines.storage import replacing
 
 
 def check_output(output: Path, inputs: Sequence[Path]) -> None:
@@ -26,11 +26,5 @@ def check_output(output: Path, inputs: Sequence[Path]) -> None:
 
 
 def write_output(result: Classified, output: Path) -> None:
-    """The file appears whole or not at all."""
-    draft = output.with_name(f".{output.name}.{os.getpid()}.draft")
-    try:
-        with draft.open("wb") as stream:
-            writer_for(output.name)(result, stream)
-        draft.replace(output)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(output) as draft, draft.open("wb") as stream:
+        writer_for(output.name)(result, stream)

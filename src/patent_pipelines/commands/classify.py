@@ -1,8 +1,8 @@
 """Classify a file or a text."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
-from operator import call
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +44,7 @@ def classify(
         raise ParameterError("Give either a FILE, with -o for its answers, or --text.")
     if not (model or schemes):
         raise ParameterError(_NO_MODEL)
-    request, options = validated(Request, asked), IngestOptions(columns=columns)
+    request, options = validated(Request, asked), reading_options(columns)
     if file:
         from patent_pipelines.advice.files import check_output, write_output
         from patent_pipelines.advice.layout import Classified
@@ -52,10 +52,18 @@ def classify(
 
         paths = GivenFiles.find(input=file).paths
         output = output or file.resolve().with_name(f"{file.resolve().stem}_classified.xlsx")
-        check_output(output, [*paths, *filter(None, [routing, schemes])])
+        check_output(
+            output,
+            [
+                *paths,
+                *GivenFiles.find(routing=routing).paths,
+                *GivenFiles.find(schemes=schemes).paths,
+            ],
+        )
     if model:
         # Each takes most of a second.
-        classifier, _ = run_jobs(call, [partial(loaded, model, schemes), language_detector])
+        loads: list[Callable[[], Any]] = [partial(loaded, model, schemes), language_detector]
+        classifier, _ = run_jobs(lambda load: load(), loads)
         if system not in (None, classifier.scheme.system):
             raise ParameterError(f"{model} is a model of the {classifier.scheme.system.upper()}.")
     else:
@@ -80,6 +88,11 @@ def classify(
     write_output(result, output)
     counts = ", ".join(f"{count:,} {status}" for status, count in result.statuses.items())
     return click.echo(f"Wrote {output}: {counts}.")
+
+
+def reading_options(columns: dict[str, str]) -> IngestOptions:
+    """Dates play no part, so either order will do for ambiguous ones."""
+    return IngestOptions(columns=columns, date_order="dmy")
 
 
 def loaded(model: Path, schemes: Path | None) -> Classifier:

@@ -17,8 +17,9 @@ from patent_pipelines.scheme.symbols import SYSTEMS, System, canonical, is_slash
 
 TextField = Literal["title", "abstract", "claims", "description"]
 TEXT_FIELDS: tuple[TextField, ...] = get_args(TextField)
-SYNTHETIC = "synthetic"
-"""The `origin` of generated documents."""
+LISTS = ("cpc", "ipc", "cites")
+SYNTHETIC, TRANSLATED = "synthetic", "translated"
+"""The `origin` of generated documents and of translations. The latter is their originals' part."""
 
 _TEXT, _LIST = pa.large_string(), pa.list_(pa.string())
 SCHEMA = pa.schema(

@@ -12,7 +12,13 @@ from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.marks import marks_of
 from patent_pipelines.corpus.schema import TEXT_FIELDS
 from patent_pipelines.errors import InputError
-from patent_pipelines.evaluation.evaluate import answers_of, automatic, predictions_for, routed
+from patent_pipelines.evaluation.evaluate import (
+    answers_of,
+    automatic,
+    predictions_for,
+    routed,
+    unfamiliar_share,
+)
 from patent_pipelines.sources.rows import one_per_publication
 
 
@@ -58,7 +64,7 @@ def compare(
                 "version": classifier.fingerprint,
                 "levels": levels,
                 "automatic": automatic(classifier, frame, true, precision),
-                "unfamiliar": float(frame.groupby("id").unfamiliar.first().mean()),
+                "unfamiliar": unfamiliar_share(frame),
             }
             | routed(classifier, frame, true, routing, precision)
         )

@@ -8,6 +8,8 @@ from scipy.sparse import csr_array
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.schema import TEXT_FIELDS
 
+ENOUGH = 0.9
+"""The share of documents that must have something, for its absence to go unremarked."""
 _COLUMNS = {
     "cites": ("citations", "there is no citation score"),
     "n_claims": ("claim counts", "the linear and tree cut-offs do without them"),
@@ -36,9 +38,9 @@ def absences(
     for column, (name, effect) in (texts | _COLUMNS if sparse else texts).items():
         if not filled[column]:
             notes.append(f"The corpus has no {name}" + (f", so {effect}." if effect else "."))
-        elif filled[column] < 0.9 * len(corpus):
+        elif filled[column] < ENOUGH * len(corpus):
             notes.append(f"Only {filled[column]:,} of {len(corpus):,} documents have {name}.")
-    if filled["cites"] and coverage is not None and coverage < 0.9:
+    if filled["cites"] and coverage is not None and coverage < ENOUGH:
         notes.append(
             f"{coverage:.0%} of the test documents cite a patent whose codes are known. "
             "The others are ranked by their text alone."

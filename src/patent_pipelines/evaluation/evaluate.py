@@ -16,10 +16,11 @@ from patent_pipelines.evaluation.answers import Answers
 from patent_pipelines.evaluation.coverage import absences, citation_coverage
 from patent_pipelines.features.featuriser import FACTS
 from patent_pipelines.metrics import reliability
-from patent_pipelines.query import Query
+from patent_pipelines.query import PRECISION, Query
 from patent_pipelines.ranking.rankers import GridRanker
 from patent_pipelines.routing import Routing
-from patent_pipelines.scheme.symbols import DEPTHS, Level, path
+from patent_pipelines.scheme.symbols import Level
+from patent_pipelines.scores import look_up
 from patent_pipelines.translation.documents import Translations
 
 PRECISIONS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98)
@@ -74,8 +75,8 @@ def evaluate(
         "reliability": {k: reliability(own.chances, own.right) for k, own in answers.items()},
         "confusions": {level: own.confusions() for level, own in answers.items()},
         "automatic": [automatic(classifier, frame, test, precision) for precision in PRECISIONS],
-        "unfamiliar": float(frame.groupby("id").unfamiliar.first().mean()),
-        **routed(classifier, frame, test, routing, 0.9),
+        "unfamiliar": unfamiliar_share(frame),
+        **routed(classifier, frame, test, routing, PRECISION),
         "split": {"method": split.method, **split.sizes()},
         "citation_coverage": coverage,
         "absent": absences(
@@ -104,13 +105,14 @@ def automatic(
     classifier: Classifier, predictions: pd.DataFrame, documents: pa.Table, precision: float
 ) -> dict[str, Any]:
     """The share decided, by level too, and its precision where the true codes go deep enough."""
-    codes = documents[classifier.manifest["system"]].to_pylist()
-    true = dict(zip(documents["id"].to_pylist(), codes, strict=True))
     decided, hits = classifier.decide(predictions, precision).query("automatic"), []
-    for document, level, symbol in zip(decided.id, decided.level, decided.symbol, strict=True):
-        depth = DEPTHS.index(level)
-        if own := [cuts[depth] for cuts in map(path, true[document] or ()) if len(cuts) > depth]:
-            hits.append(symbol in own)
+    codes = documents[classifier.scheme.system]
+    scheme, ids = classifier.scheme.including(codes), pd.Index(documents["id"].to_pandas())
+    true = scheme.encode(codes)
+    for level, own in decided.groupby("level"):
+        gold = scheme.at(level, true[ids.get_indexer(own.id)])
+        right = look_up(gold, scheme.numbers(level, own.symbol.tolist())[:, None])[:, 0] > 0
+        hits += right[np.diff(gold.indptr) > 0].tolist()
     return {
         "asked": precision,
         "achieved": float(np.mean(hits)) if hits else None,
@@ -120,6 +122,10 @@ def automatic(
             for level in classifier.levels
         },
     }
+
+
+def unfamiliar_share(predictions: pd.DataFrame) -> float:
+    return float(predictions.groupby("id").unfamiliar.first().mean())
 
 
 def routed(

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import TRAINING, Split, Target
-from patent_pipelines.evaluation.coverage import citation_coverage
+from patent_pipelines.evaluation.coverage import ENOUGH, citation_coverage
 from patent_pipelines.features.cited import CitedCodes
 from patent_pipelines.scheme.scheme import Scheme
 
@@ -30,7 +30,6 @@ PUBLISHED: dict[str, dict[str, float]] = {
     },
 }
 """From section 3 of the CPC paper, and table 4 of the French paper."""
-ENOUGH = 0.9
 
 
 def log_counts(corpus: Corpus, split: Split, target: Target) -> None:

@@ -24,7 +24,7 @@ from patent_pipelines.neural.pretrained import (
     model_fingerprint,
     save_pretrained,
 )
-from patent_pipelines.neural.quick import can_quicken, quickened
+from patent_pipelines.neural.quick import can_quicken, largest_weight, quickened
 from patent_pipelines.parallel import run_jobs, spans
 from patent_pipelines.storage import duplicate
 
@@ -145,7 +145,10 @@ class Encoder:
             pooled = self.encode(self.tokens(new))
             return map(np.ndarray.tobytes, reduce(pooled).astype(np.float16))
 
-        name = f"{kind}-{POOLING_VERSION}-{self.fingerprint}-{self.max_length}"
+        arithmetic = (
+            f"{device().type}{precision().itemsize}-{largest_weight() if self._quick else 0}"
+        )
+        name = f"{kind}-{POOLING_VERSION}-{self.fingerprint}-{self.max_length}-{arithmetic}"
         stored = cache.through(name, texts, compute, "Encoding", shard * (16 if on_gpu() else 1))
         return np.frombuffer(bytearray().join(stored), np.float16)
 

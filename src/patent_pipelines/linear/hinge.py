@@ -44,7 +44,8 @@ def solve_squared_hinge(
     for first in range(0, positive.shape[1], LANES):
         lanes = min(LANES, positive.shape[1] - first)
         _descend(problem, orders, positive, first, settings, weights, duals)
-        blocks.append(Block(*_gather(problem, weights, duals, lanes, np.float32(prune)), lanes))
+        features, models, values = _gather(problem, weights, duals, lanes, np.float32(prune))
+        blocks.append(Block(features, models, values, lanes))
     return blocks
 
 

@@ -54,7 +54,7 @@ def _solve(
             used += abs(values[used]) > prune
     for feature, weight in enumerate(weights):
         features[used], values[used] = problem.features[feature], weight
-        used += abs(weight) > prune or feature == len(weights) - 1
+        used += int(abs(weight) > prune or feature == len(weights) - 1)
     return features[:used].copy(), values[:used].copy()
 
 

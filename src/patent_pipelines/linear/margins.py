@@ -76,7 +76,7 @@ def search(matrix: tuple, rows: tuple, weights: tuple, tree: tuple, beam: int, k
                         if value > values[-1]:
                             admit(values, nodes, value, runs[0, run] + 1 + child)
                             least = _least_margin(values[-1] - path)
-            count = np.count_nonzero(values > _NEVER)
+            count = int(np.count_nonzero(values > _NEVER))
         rank = 0
         for place in range(count):
             leaf = leaves[place] - (len(children) - 1)

@@ -32,7 +32,7 @@ class Problem(NamedTuple):
     @classmethod
     def of(cls, matrix: csr_array, rows: np.ndarray) -> "Problem":
         starts, stops = (matrix.indptr[rows + side].astype(np.int64) for side in (0, 1))
-        indices, columns = matrix.indices.astype(np.int32, copy=False), matrix.shape[1]
+        indices, columns = matrix.indices, matrix.shape[1]
         squares = _squares(starts, stops, matrix.data)
         lone, entries = np.zeros_like(squares), int((stops - starts).sum())
         if entries > MOST_COPIED:

@@ -23,6 +23,11 @@ def can_quicken() -> bool:
     return has_avx2 and torch.backends.mkldnn.is_available() and not on_gpu()
 
 
+def largest_weight() -> int:
+    """Without VNNI, a sum of two products must fit 16 bits."""
+    return 127 if torch.cpu.get_capabilities().get("avx512_vnni") else 63
+
+
 def quickened(model: Any) -> Any:
     """It shares the weights that it does not replace."""
     quick = deepcopy(model, {id(weight): weight for weight in model.parameters()})
@@ -38,10 +43,8 @@ def quickened(model: Any) -> Any:
 class _IntegerLinear(nn.Module):
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        # Without VNNI, a sum of two products must fit 16 bits.
-        largest = 127 if torch.cpu.get_capabilities().get("avx512_vnni") else 63
         weights = layer.weight.float()
-        self.scales = weights.abs().amax(dim=1).clamp(min=1e-12) / largest
+        self.scales = weights.abs().amax(dim=1).clamp(min=1e-12) / largest_weight()
         whole = (weights / self.scales[:, None]).round().to(torch.int8)
         self.packed, self.bias = torch.ops.onednn.qlinear_prepack(whole, None), layer.bias
         self.zeros = torch.zeros(len(weights), dtype=torch.long)
@@ -60,10 +63,10 @@ class _IntegerLinear(nn.Module):
 def _attention(
     _: nn.Module, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scaling: float, **__: Any
 ) -> tuple[Tensor, None]:
-    """For short texts that are padded at the end, in half the time of torch's own."""
+    """For short texts, in half the time of torch's own."""
     scores = query @ key.mT
-    bits, lengths = scores.view(torch.int16).flatten(1, 2).numpy(), mask.sum(dim=-1).ravel().numpy()
-    _softmax(bits, lengths, np.float32(scaling / np.log(2)))
+    bits = scores.view(torch.int16).flatten(1, 2).numpy()
+    _softmax(bits, mask.flatten(1).numpy(), np.float32(scaling / np.log(2)))
     return (scores @ value).transpose(1, 2), None
 
 
@@ -88,12 +91,15 @@ def _in_bytes(bits: np.ndarray) -> tuple:
 
 
 @fast_kernel
-def _softmax(scores: np.ndarray, lengths: np.ndarray, scale: np.float32) -> None:
-    """In place, to the base 2, over the first `lengths` of (texts, rows, tokens) bfloat16 bits."""
-    powers = np.empty(scores.shape[2], np.float32)
-    for text, length in enumerate(lengths):
+def _softmax(scores: np.ndarray, masks: np.ndarray, scale: np.float32) -> None:
+    """In place, to the base 2, over the unmasked of (texts, rows, tokens) bfloat16 bits."""
+    powers, length = np.empty(scores.shape[2], np.float32), scores.shape[2]
+    for text, mask in enumerate(masks):
+        hidden = np.flatnonzero(~mask)
         for number in range(scores.shape[1]):
             row, most, total = scores[text, number], np.int32(-(1 << 15)), np.float32(0)
+            for token in hidden:
+                row[token] = -(1 << 7) - 1  # The least number.
             for token in range(length):
                 most = max(most, _ordered(row[token]))
             top = _as_float(_ordered(most) << 16)
@@ -103,7 +109,6 @@ def _softmax(scores: np.ndarray, lengths: np.ndarray, scale: np.float32) -> None
             share = np.float32(1) / total
             for token in range(length):
                 row[token] = (np.float32(powers[token] * share).view(np.int32) + 0x8000) >> 16
-            row[length:] = 0
 
 
 @inlined
@@ -120,7 +125,7 @@ def _ordered(bits: int) -> np.int32:
 @fast_kernel
 def _two_to(power: np.float32) -> np.float32:
     """To one part in 10,000, by a cubic between whole powers. Unlike `exp`, it runs in SIMD."""
-    power = max(power, np.float32(-100))
+    power = max(power, np.float32(-60))
     whole = np.floor(power)
     rest = power - whole
     cubic = rest * (np.float32(0.69583) + rest * (np.float32(0.22607) + rest * np.float32(0.07802)))

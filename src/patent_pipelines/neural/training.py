@@ -17,6 +17,7 @@ from patent_pipelines.neural.device import device, mixed_precision, on_gpu, reus
 from patent_pipelines.neural.graphs import Replayed
 from patent_pipelines.parallel import job_random
 from patent_pipelines.progress import Progress, record
+from patent_pipelines.storage import replacing
 
 logger = logging.getLogger(__name__)
 
@@ -183,11 +184,8 @@ class _Training:
 
     def _save(self, content: dict[str, Any]) -> None:
         if self.checkpoint:
-            self.checkpoint.parent.mkdir(parents=True, exist_ok=True)
-            draft = self.checkpoint.with_name(f".{self.checkpoint.name}.draft")
-            with draft.open("wb") as stream:
+            with replacing(self.checkpoint) as draft, draft.open("wb") as stream:
                 torch.save(content, stream)
-            draft.replace(self.checkpoint)
 
     def _resume(self, steps: int) -> None:
         if not (self.checkpoint and self.checkpoint.exists()):

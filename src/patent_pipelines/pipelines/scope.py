@@ -2,16 +2,16 @@
 
 from kedro.pipeline import Node, Pipeline
 
-SHARED = {"corpus", "pair_files", "routing_file", "cache"}
+SHARED = {"corpus", "pair_files", "routing_file", "cache", "params:ingest"}
 
 
 def scoped(name: str, steps: list[Node]) -> Pipeline:
     """Like a Kedro namespace, which `kedro viz` would draw as one closed box."""
 
     def own(dataset: str) -> str:
-        if dataset.startswith("params:"):
-            return dataset.replace(":", f":{name}.")
-        return dataset if dataset in SHARED else f"{name}__{dataset}"
+        if dataset in SHARED:
+            return dataset
+        return dataset.replace(":", f":{name}.") if ":" in dataset else f"{name}__{dataset}"
 
     return Pipeline(
         Node(

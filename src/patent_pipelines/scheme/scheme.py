@@ -45,10 +45,11 @@ class Scheme:
 
         Existing labels keep their numbers.
         """
+        symbols = pc.unique(pc.list_flatten(codes)).to_pylist()
+        if not (new := sorted(each for each in symbols if _deepest(each) not in self._rows)):
+            return self
         rows, added = dict(self._rows), []
-        for symbol in sorted(pc.unique(pc.list_flatten(codes)).to_pylist()):
-            if _deepest(symbol) in rows:
-                continue
+        for symbol in new:
             parent = NO_LABEL
             for label in zip(DEPTHS, path(symbol), strict=False):
                 if label not in rows:

@@ -73,7 +73,7 @@ def create_app(adviser: Adviser, hosts: list[str]) -> FastAPI:
     }
     app = FastAPI(**about, docs_url=None, redoc_url=None)  # type: ignore[arg-type]
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_BODY)
-    app.add_middleware(LargeRequestQueue, places=workers(), largest=LARGEST_BODY)
+    app.add_middleware(LargeRequestQueue, workers(), LARGEST_BODY, ["/classify/file"])
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
     app.add_exception_handler(UserError, lambda _, error: JSONResponse({"detail": str(error)}, 422))
     half_character = JSONResponse({"detail": "The text has half a surrogate pair."}, 422)

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from patent_pipelines.corpus.identifiers import publication_keys
-from patent_pipelines.corpus.schema import SCHEMA
-from patent_pipelines.sources.merging import LISTS, SHARED, united
+from patent_pipelines.corpus.schema import LISTS, SCHEMA
+from patent_pipelines.sources.merging import SHARED, united
 
 MOST_UNCITED = 1_000_000
 """Side files with more rows than this are cut down to the corpus and the patents that it cites."""

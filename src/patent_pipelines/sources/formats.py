@@ -1,5 +1,6 @@
 """Every format that is read, and the reading of one file by whichever fits its content."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -21,6 +22,8 @@ from patent_pipelines.sources.options import ReadingOptions
 from patent_pipelines.sources.reading import Format, Reading
 from patent_pipelines.sources.xml import european, tmx, uspto
 from patent_pipelines.sources.xml.engine import root_name
+
+logger = logging.getLogger(__name__)
 
 FORMATS: list[Format] = [
     *(layout.as_format() for layout in (*uspto.LAYOUTS, *european.LAYOUTS)),
@@ -76,7 +79,9 @@ def read_file(path: Path, options: ReadingOptions, scratch: Path) -> Iterator[Re
 
 
 def format_of(member: Member) -> Format | None:
-    return next((form for form in FORMATS if form.recognises(member)), None)
+    form = next((form for form in FORMATS if form.recognises(member)), None)
+    logger.debug("%s is read as: %s", member.name, form and form.name)
+    return form
 
 
 def _within(place: str, text: str) -> str:

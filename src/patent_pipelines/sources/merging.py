@@ -6,6 +6,7 @@ another, and a shard that needs no change is not read at all.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -16,7 +17,8 @@ import pyarrow.compute as pc
 
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.identifiers import parse, publication_keys
-from patent_pipelines.corpus.schema import SCHEMA, TEXT_FIELDS
+from patent_pipelines.corpus.relatives import text_digest
+from patent_pipelines.corpus.schema import LISTS, SCHEMA, TEXT_FIELDS, TRANSLATED
 from patent_pipelines.errors import InputError
 from patent_pipelines.scheme.symbols import SYSTEMS
 from patent_pipelines.sources.parsed import Parsed
@@ -28,7 +30,6 @@ OFFICES = {
     "epo": ("epo", "docdb", "marec"),
 }
 """The origins of each office's data."""
-LISTS = ("cpc", "ipc", "cites")
 SHARED = ("date", *LISTS, "family", "n_claims", "n_inventors", "split")
 """The columns that are the same in all of a publication's languages."""
 _EXPORTS = ("lens", "espacenet", "patentscope", "google")
@@ -107,7 +108,7 @@ def _ranked(rows: pd.DataFrame) -> pd.DataFrame:
     kind = rows.kind.mask(rows.kind.eq("") | rows.origin.eq("inpi"))
     by_number = kind.groupby(rows.key)
     kind = kind.fillna(by_number.transform("first").where(by_number.transform("nunique") == 1))
-    parts = [rows.key, kind.fillna(""), rows.origin.eq("translated")]
+    parts = [rows.key, kind.fillna(""), rows.origin.eq(TRANSLATED)]
     rows["publication"] = rows.groupby(parts).ngroup()
     lang = rows.lang.fillna(rows.groupby("publication").lang.transform("first")).fillna("")
     rows["record"] = rows.groupby([rows.publication, lang]).ngroup()
@@ -136,8 +137,8 @@ def _refuse_clashes(rows: Corpus, repeated: pd.DataFrame, paths: list[list[str]]
     """An id of the user's own must not stand for two texts, since one would be lost."""
     own = repeated[[not parse(each) for each in repeated.id]].sort_index()
     for field in TEXT_FIELDS if len(own) else ():
-        starts = rows.map(lambda batch: _starts(batch[0]), [field], own.index.to_numpy())
-        texts = own.assign(text=pa.chunked_array(list(starts)).to_numpy()).dropna(subset="text")
+        digests = rows.map(_digests, [field], own.index.to_numpy())
+        texts = own.assign(text=list(chain.from_iterable(digests))).dropna(subset="text")
         distinct = texts.drop_duplicates(["record", "text"])
         if len(clashes := distinct[distinct.duplicated("record", keep=False)]):
             clash = clashes[clashes.record == clashes.record.iloc[0]]
@@ -148,8 +149,8 @@ def _refuse_clashes(rows: Corpus, repeated: pd.DataFrame, paths: list[list[str]]
             )
 
 
-def _starts(texts: pa.ChunkedArray) -> pa.Array:
-    return pc.utf8_slice_codeunits(texts.combine_chunks(), 0, 80)
+def _digests(texts: pa.Table) -> list[str | None]:
+    return [text and (text_digest(text) or text) for text in texts[0].to_pylist()]
 
 
 def fetch(corpus: Corpus, name: str, rows: Iterable[int]) -> pa.Array:

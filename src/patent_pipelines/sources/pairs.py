@@ -14,9 +14,11 @@ from patent_pipelines.sources.reading import PAIRS
 from patent_pipelines.sources.rejects import checked_rejects
 
 
-def read_pairs(paths: Sequence[Path], cache: Cache = NO_CACHE) -> pd.DataFrame:
+def read_pairs(
+    paths: Sequence[Path], options: IngestOptions | None = None, cache: Cache = NO_CACHE
+) -> pd.DataFrame:
     """The pairs in the user's files."""
-    options = IngestOptions()
+    options = options or IngestOptions()
     with tempfile.TemporaryDirectory() as scratch:
         parsed = read_all(paths, options, cache, Path(scratch))
         checked_rejects(parsed, options.reject_share)

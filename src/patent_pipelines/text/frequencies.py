@@ -74,7 +74,7 @@ def _pick(
         for key in keys[bounds[row] : bounds[row + 1]]:
             into[count] = key
             count += np.uint64(key >> shift >> np.uint64(1) == np.uint64(prefix))
-    return np.int64(count)
+    return int(count)
 
 
 @kernel
@@ -86,7 +86,7 @@ def _collapse(keys: np.ndarray, counts: np.ndarray, least: int) -> int:
         keys[used], counts[used] = keys[place], run
         used += np.uint64(ends & (run >= least))
         run *= not ends
-    return np.int64(used)
+    return int(used)
 
 
 @kernel

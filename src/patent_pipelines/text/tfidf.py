@@ -31,11 +31,13 @@ class Vocabulary:
     def fit(
         cls, selection: Selection, min_df: int, most: int | None = None, scratch: Path | None = None
     ) -> Self:
-        """Keep the n-grams of at least `min_df` documents, or of more if there are over `most`."""
+        """Keep the n-grams of at least `min_df` documents, but only the `most` commonest."""
         documents = sum(len(rows) for _, rows in selection)
         keys, frequencies = frequent(selection, min_df, scratch)
         if most and len(keys) > most:
-            kept = frequencies > np.partition(frequencies, -most - 1)[-most - 1]
+            least = np.partition(frequencies, -most)[-most]
+            kept = frequencies > least
+            kept[np.flatnonzero(frequencies == least)[: most - kept.sum()]] = True
             keys, frequencies = keys[kept], frequencies[kept]
         return cls(keys, (np.log((1 + documents) / (1 + frequencies)) + 1).astype(np.float32))
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 from patent_pipelines.cache import Cache
 from patent_pipelines.corpus.corpus import Corpus, write_shards
 from patent_pipelines.corpus.relatives import text_marks
-from patent_pipelines.corpus.schema import SCHEMA, TEXT_FIELDS
+from patent_pipelines.corpus.schema import SCHEMA, TEXT_FIELDS, TRANSLATED
 from patent_pipelines.corpus.split import TRAINING, Split, Target
 from patent_pipelines.errors import InputError
 from patent_pipelines.parallel import spans
@@ -23,9 +23,6 @@ from patent_pipelines.translation.prompts import Passage
 from patent_pipelines.translation.stored import StoredTranslator
 
 logger = logging.getLogger(__name__)
-
-TRANSLATED = "translated"
-"""The `origin` of a translation, and the part of its English original."""
 
 
 @dataclass(frozen=True)

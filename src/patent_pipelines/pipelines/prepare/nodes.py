@@ -9,6 +9,7 @@ from patent_pipelines.corpus.split import Split, SplitOptions, Target, candidate
 from patent_pipelines.evaluation.paper_counts import log_counts
 from patent_pipelines.scheme.scheme import Scheme
 from patent_pipelines.sources.files import GivenFiles
+from patent_pipelines.sources.options import IngestOptions
 from patent_pipelines.sources.pairs import load_pairs, read_pairs
 from patent_pipelines.sources.reading import PAIRS
 from patent_pipelines.sources.schemes import scheme_for
@@ -39,6 +40,7 @@ def build_scheme(corpus: Corpus, split: Split, target: Target) -> Scheme:
 
 def tune_translator(
     files: GivenFiles,
+    reading: IngestOptions,
     corpus: Corpus,
     split: Split,
     options: TranslationOptions,
@@ -49,7 +51,11 @@ def tune_translator(
     if options.enabled:
         english_extra(corpus, split)  # It refuses a source without French before hours are spent.
         if files.paths or corpus.side(PAIRS):
-            rows = read_pairs(files.paths, cache) if files.paths else load_pairs(corpus.side(PAIRS))
+            rows = (
+                read_pairs(files.paths, reading, cache)
+                if files.paths
+                else load_pairs(corpus.side(PAIRS))
+            )
             pairs = Pairs.divide(rows, corpus, split, seed)
     return partial(StoredTranslator.write, pairs, options, seed, cache)
 

@@ -8,7 +8,15 @@ def preparation(translates: bool) -> list[Node]:
     settings = ["target", "split", "test_from", "seed", "beside_paper"]
     split = ["corpus", *(f"params:{setting}" for setting in settings)]
     scheme = ["corpus", "split", "params:target"]
-    tuning = ["pair_files", "corpus", "split", "params:translation", "params:seed", "cache"]
+    tuning = [
+        "pair_files",
+        "params:ingest",
+        "corpus",
+        "split",
+        "params:translation",
+        "params:seed",
+        "cache",
+    ]
     translating = ["translator", "corpus", "split", "params:target", "cache"]
     steps = [
         Node(nodes.split_corpus, split, "split", name="split_corpus"),

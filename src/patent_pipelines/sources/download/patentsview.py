@@ -16,6 +16,7 @@ from patent_pipelines.sources.download.options import DownloadOptions
 from patent_pipelines.sources.download.remote import Remote
 from patent_pipelines.sources.options import IngestOptions
 from patent_pipelines.sources.reading import FACTS
+from patent_pipelines.storage import replacing
 
 logger = logging.getLogger(__name__)
 
@@ -86,11 +87,8 @@ def _rows(shards: list[Path]) -> int:
 
 
 def _gather(shards: list[Path], path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.partial")
-    with pq.ParquetWriter(draft, SCHEMA, compression="zstd") as writer:
+    with replacing(path) as draft, pq.ParquetWriter(draft, SCHEMA, compression="zstd") as writer:
         for shard in shards:
             with pq.ParquetFile(shard) as file:
                 for batch in file.iter_batches(_ROWS_AT_ONCE):
                     writer.write_batch(batch)
-    draft.replace(path)

@@ -10,13 +10,20 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from patent_pipelines.corpus.schema import SCHEMA, TEXT_FIELDS, clean_text, column_name, conform
+from patent_pipelines.corpus.schema import (
+    LISTS,
+    SCHEMA,
+    TEXT_FIELDS,
+    clean_text,
+    column_name,
+    conform,
+)
 from patent_pipelines.errors import InputError
 from patent_pipelines.sources.options import ReadingOptions
 from patent_pipelines.sources.tables import cells
 from patent_pipelines.sources.tables.dates import orders_shown, readings
 from patent_pipelines.sources.tables.exports import OWN, export_of
-from patent_pipelines.sources.tables.names import LISTS, Names, is_publication, key
+from patent_pipelines.sources.tables.names import Names, is_publication, key
 from patent_pipelines.sources.tables.sheet import Batch, Sheet
 
 _COUNT = r"^\s*\d{1,4}([.,]0+)?\s*$"

@@ -5,11 +5,10 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from patent_pipelines.corpus.schema import SCHEMA, column_name
+from patent_pipelines.corpus.schema import LISTS, SCHEMA, column_name
 from patent_pipelines.errors import ParameterError
 from patent_pipelines.sources.reading import PAIR_SCHEMA
 
-LISTS = ("cpc", "ipc", "cites")
 REVIEWED = "reviewed_codes"
 _LONGEST_NAME = 200
 

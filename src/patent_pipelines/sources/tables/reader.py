@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from patent_pipelines.corpus.schema import TEXT_FIELDS, clean_splits, clean_text, has_text
+from patent_pipelines.corpus.schema import LISTS, TEXT_FIELDS, clean_splits, clean_text, has_text
 from patent_pipelines.errors import InputError
 from patent_pipelines.parallel import run_jobs
 from patent_pipelines.sources.members import Member
@@ -17,7 +17,7 @@ from patent_pipelines.sources.tables.corrections import corrected, is_for_review
 from patent_pipelines.sources.tables.hupd import is_hupd, read_hupd
 from patent_pipelines.sources.tables.loader import is_table, sheets
 from patent_pipelines.sources.tables.mapping import Mapping, without_covers
-from patent_pipelines.sources.tables.names import LISTS, Names, key
+from patent_pipelines.sources.tables.names import Names, key
 from patent_pipelines.sources.tables.sheet import Batch
 
 _LISTED = 40
