@@ -74,8 +74,11 @@ class Workload:
         if "tree" in on:
             solving = min(self.jobs, 8) * features * LANES * 4
             remedy = f"a lower ngrams.max_features or {WORKERS_VARIABLE}, {_LESS_TEXT}"
-            memory = matrix * bool(self.jobs) + solving
-            yield Need("tree_scorers", "The label tree", memory, 0.25 * levels * matrix, remedy)
+            weights = matrix * (0.12, 1, 2)[levels - 1]
+            memory = matrix * bool(self.jobs) + max(solving, weights)
+            yield Need(
+                "tree_scorers", "The label tree", memory, (self.copies + 2) * weights, remedy
+            )
         if "neighbours" in on:
             index = 2 * min(matrix, 8 * TERMS_KEPT * self.documents)
             remedy = "neighbours.enabled=false or a later ingest.first_date"
@@ -85,7 +88,7 @@ class Workload:
         if "hierarchy" in on:
             weights = matrix * levels * min(0.001 / (settings["hierarchy"]["prune"] + 1e-9), 2) / 2
             remedy = f"a higher hierarchy.prune or ngrams.min_df, {_LESS_TEXT}"
-            memory, disk = weights + max(weights, matrix * bool(self.jobs)), self.copies * weights
+            memory, disk = weights + matrix * bool(self.jobs), (self.copies + 2) * weights
             yield Need("hierarchy_scorers", "The hierarchy scorer", memory, disk, remedy)
         views = len(
             Excerpter(fields=settings["target"]["fields"], options=settings["extraction"]).views

@@ -42,7 +42,7 @@ def release(
         options, cites = old.analyser.options, "citations" in tested.panel.scorers
         write_training_set(corpus, split, scheme, target, options, cites, extracts, scratch)
         features = TrainingSet.load(scratch)
-        tested.panel.use(cache)
+        tested.panel.use(cache, scratch)
         examples = features.both
         panel = Panel({name: s.extended(examples) for name, s in tested.panel.scorers.items()})
         judge = replace(tested.judge, priors=label_priors(examples))

@@ -61,6 +61,15 @@ def test_a_few_models_are_found_among_a_features_many_weights():
     np.testing.assert_allclose(found, expected * (models >= 0), rtol=1e-4)
 
 
+def test_weights_that_wait_on_disk_give_the_same_tree(tmp_path, monkeypatch):
+    monkeypatch.setattr("patent_pipelines.linear.weights.MOST_HELD", 500)
+    held, spilled = (
+        LabelTree.fit(MATRIX, TARGETS, TreeOptions(width=9), 0, folder).weights
+        for folder in (None, tmp_path)
+    )
+    assert held.nnz > 1000 and not (held != spilled).nnz
+
+
 def test_the_result_does_not_depend_on_the_number_of_workers(monkeypatch):
     results = []
     for workers in "14":

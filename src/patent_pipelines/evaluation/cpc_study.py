@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from patent_pipelines.cache import Workspace
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import TRAINING, Split, SplitOptions, Target, candidates, divide
 from patent_pipelines.errors import InputError
@@ -156,7 +157,8 @@ class CpcStudy:
         if not (train.targets(level).nnz and held.targets(level).nnz):
             raise InputError(f"Too few documents have codes at {level} level to split them again.")
 
-        text = HierarchyScorer(self.hierarchy, int(random.integers(1 << 31))).fit(train)
+        seed = int(random.integers(1 << 31))
+        text = HierarchyScorer(self.hierarchy, seed, Workspace(scratch=scratch)).fit(train)
         cited = CitationScorer(CitationOptions()).fit(train)
         proposals = [scorer.top(held.batch, level, self.candidates) for scorer in (text, cited)]
         evidence = {

@@ -55,7 +55,14 @@ class LabelTree:
     weights: csr_array
 
     @classmethod
-    def fit(cls, matrix: csr_array, targets: csr_array, options: TreeOptions, seed: int) -> Self:
+    def fit(
+        cls,
+        matrix: csr_array,
+        targets: csr_array,
+        options: TreeOptions,
+        seed: int,
+        scratch: Path | None = None,
+    ) -> Self:
         """`targets` is (documents, labels). Documents and labels without entries are left out."""
         members = targets.T.tocsr()
         labels = np.flatnonzero(np.diff(members.indptr))
@@ -81,7 +88,7 @@ class LabelTree:
         solved = run_jobs(solve, enumerate(jobs), ahead=64, portable=True)
         title, costs = f"Training a tree of {len(labels):,} labels", [job[2] for job in jobs]
         blocks = chain.from_iterable(tracked(solved, title, "steps", costs))
-        weights = by_feature(blocks, matrix.shape[1])
+        weights = by_feature(blocks, matrix.shape[1], scratch)
         leaves = np.argsort(order)[sets]
         labels = labels[np.argsort(leaves, kind="stable")].astype(np.int32)
         return cls(children, labels, np.bincount(leaves + 1).cumsum(dtype=np.int32), weights)

@@ -1,13 +1,19 @@
 """The pruned weights of many linear models, as solvers give them and as `margins` reads them."""
 
-from collections import deque
 from collections.abc import Iterable
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from patent_pipelines.compiled.kernel import kernel
+
+MOST_HELD = 1 << 25
+"""Entries of blocks. Held beside the finished matrix, more would double its memory."""
+_TYPES = (np.int32, np.uint8, np.float32)
 
 
 class Block(NamedTuple):
@@ -22,18 +28,25 @@ class Block(NamedTuple):
     width: int
 
 
-def by_feature(blocks: Iterable[Block], features: int) -> csr_array:
-    """(features + 1, models) of consecutive `blocks`."""
-    held, ends = deque[Block](), np.zeros(features + 3, np.int64)
-    for block in blocks:
-        held.append(block)
-        _count(block.features, ends[2:])
-    np.cumsum(ends, out=ends)
-    models, values, first = np.empty(ends[-1], np.int32), np.empty(ends[-1], np.float32), 0
-    while held:
-        *entries, count = held.popleft()
-        _place(*entries, first, ends[1:], models, values)
-        first += count
+def by_feature(blocks: Iterable[Block], features: int, scratch: Path | None = None) -> csr_array:
+    """(features + 1, models) of consecutive `blocks`. Large ones wait on the disk of `scratch`."""
+    held, spilled, ends = list[Block](), list[tuple[int, int]](), np.zeros(features + 3, np.int64)
+    with TemporaryFile(dir=scratch) as file:
+        room = MOST_HELD if scratch else np.inf
+        for block in blocks:
+            _count(block.features, ends[2:])
+            if (room := room - len(block.values)) >= 0:
+                held.append(block)
+            else:
+                file.writelines(array.data for array in block[:3])
+                spilled.append((len(block.values), block.width))
+        np.cumsum(ends, out=ends)
+        models, values, first = np.empty(ends[-1], np.int32), np.empty(ends[-1], np.float32), 0
+        file.seek(0)
+        read = ((*(np.fromfile(file, kind, size) for kind in _TYPES), n) for size, n in spilled)
+        for *entries, width in chain(held, read):
+            _place(*entries, first, ends[1:], models, values)
+            first += width
     indptr = ends[:-1].astype(np.int32 if len(models) < 2**31 else np.int64)
     return csr_array((values, models, indptr), shape=(features + 1, first))
 

@@ -51,7 +51,9 @@ class HierarchyScorer(Scorer):
         solve = partial(self._solve, ngrams, members, scheme.depths, labelled)
         costs = [int(sizes[nodes].sum()) for nodes in jobs]
         solved = tracked(run_jobs(solve, jobs, 16, portable=True), "Regressions", "steps", costs)
-        self.weights_ = by_feature(chain.from_iterable(solved), ngrams.shape[1])
+        self.weights_ = by_feature(
+            chain.from_iterable(solved), ngrams.shape[1], self.workspace.scratch
+        )
         return self
 
     def _solve(

@@ -99,10 +99,10 @@ class Panel:
         signs = [sign for scorer in self.scorers.values() for sign in scorer.familiarity(batch)]
         return np.column_stack([np.log1p(sizes), known, *signs]).astype(np.float32)
 
-    def use(self, cache: Cache) -> None:
-        """Keep frozen encoders' vectors in `cache` from now on."""
+    def use(self, cache: Cache, scratch: Path | None = None) -> None:
+        """Keep frozen encoders' vectors in `cache`, and work in `scratch`, from now on."""
         for scorer in self.scorers.values():
-            scorer.workspace = Workspace(cache)
+            scorer.workspace = Workspace(cache, scratch)
 
     @classmethod
     def joined(cls, panels: Iterable[Self]) -> Self:
@@ -146,6 +146,7 @@ class TrainedScorers:
         with scratch_in(folder, resume=True) as scratch:
             scorer, names = KINDS[kind][0](options, seed, Workspace(cache, scratch)), []
             used = options.enabled and scorer.applies(features.fit)
+            levels = levels_to(features.summary["level"])
             steps = {"fit": scorer.fit, "both": scorer.refitted}
             for name in features.names:
                 shutil.rmtree(folder / name, ignore_errors=True)  # An interrupted run's.
@@ -153,7 +154,8 @@ class TrainedScorers:
                 if (trained := train(features.material(name)) if used else None) or not used:
                     Panel({kind: trained} if trained else {}).save(folder / name)
                     names.append(name)
-            levels = levels_to(features.summary["level"])
+                if trained and kind not in NEURAL:  # Mapped, it leaves the memory to the next.
+                    trained.load(folder / name / kind, levels)
             write_json(folder / "trained.json", {"levels": levels, "on": names})
 
     @classmethod

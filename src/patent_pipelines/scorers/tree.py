@@ -26,9 +26,9 @@ class TreeScorer(Scorer):
     options: TreeScorerOptions
 
     def fit(self, examples: Examples) -> Self:
-        ngrams = examples.batch.ngrams
+        ngrams, scratch = examples.batch.ngrams, self.workspace.scratch
         self.trees_ = {
-            level: LabelTree.fit(ngrams, examples.targets(level), self.options, self.seed)
+            level: LabelTree.fit(ngrams, examples.targets(level), self.options, self.seed, scratch)
             for level in examples.levels
         }
         return self
