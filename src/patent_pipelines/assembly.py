@@ -77,9 +77,9 @@ def hear(
     """Of `tune`, and of each fold that every scorer could do without. Also `tune`'s examiner."""
     examiners, parts = list[Examiner](), list[list[Hearing]]()
     for name, rows in zip(features.names[:-1], split.held_out(), strict=True):
-        if any(name not in kind.held_out for kind in scorers):
+        if any(name not in kind.names for kind in scorers):
             continue
-        seen, panel = features.material(name), Panel.joined(kind.held_out[name] for kind in scorers)
+        seen, panel = features.material(name), Panel.joined(kind.panel(name) for kind in scorers)
         panel.use(cache)
         cutoffs = {level: CUTOFFS[options.cutoff](level).fit(seen) for level in seen.levels}
         examiners.append(

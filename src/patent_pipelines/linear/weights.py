@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,7 +13,6 @@ from patent_pipelines.compiled.kernel import kernel
 
 MOST_HELD = 1 << 25
 """Entries of blocks. Held beside the finished matrix, more would double its memory."""
-_TYPES = (np.int32, np.uint8, np.float32)
 
 
 class Block(NamedTuple):
@@ -43,12 +42,17 @@ def by_feature(blocks: Iterable[Block], features: int, scratch: Path | None = No
         np.cumsum(ends, out=ends)
         models, values, first = np.empty(ends[-1], np.int32), np.empty(ends[-1], np.float32), 0
         file.seek(0)
-        read = ((*(np.fromfile(file, kind, size) for kind in _TYPES), n) for size, n in spilled)
-        for *entries, width in chain(held, read):
-            _place(*entries, first, ends[1:], models, values)
-            first += width
+        read = (_read(file, *each) for each in spilled)
+        for block in chain(held, read):
+            _place(*block[:3], first, ends[1:], models, values)
+            first += block.width
     indptr = ends[:-1].astype(np.int32 if len(models) < 2**31 else np.int64)
     return csr_array((values, models, indptr), shape=(features + 1, first))
+
+
+def _read(file: IO[bytes], size: int, width: int) -> Block:
+    features, models = np.fromfile(file, np.int32, size), np.fromfile(file, np.uint8, size)
+    return Block(features, models, np.fromfile(file, np.float32, size), width)
 
 
 @kernel

@@ -98,8 +98,8 @@ def _softmax(scores: np.ndarray, masks: np.ndarray, scale: np.float32) -> None:
         hidden = np.flatnonzero(~mask)
         for number in range(scores.shape[1]):
             row, most, total = scores[text, number], np.int32(-(1 << 15)), np.float32(0)
-            for token in hidden:
-                row[token] = -(1 << 7) - 1  # The least number.
+            for place in hidden:
+                row[place] = -(1 << 7) - 1  # The least number.
             for token in range(length):
                 most = max(most, _ordered(row[token]))
             top = _as_float(_ordered(most) << 16)

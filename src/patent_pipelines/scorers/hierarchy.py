@@ -25,6 +25,8 @@ from patent_pipelines.scores import Scores
 
 ENTRIES_PER_JOB = 1 << 23
 MARGINS_PER_JOB = 1 << 19
+MOST_KEPT = 1 << 24
+"""The margins of a batch that are kept from proposing to rating."""
 
 
 class HierarchyOptions(Options):
@@ -111,11 +113,16 @@ class HierarchyScorer(Scorer):
         paths = paths[:, : DEPTHS.index(level) + 1].T
         width = int(paths.max()) + 1
 
-        def job(span: slice) -> object:
+        def equations(span: slice) -> np.ndarray:
             found = margins(batch.ngrams[span], self.weights_, width)
             logs = -np.log1p(np.exp(np.minimum(-found, 80)))
             path = sum(logs[:, nodes] for nodes in paths) / len(paths)
-            return reduce(span, np.exp([logs[:, paths[-1]], path]))
+            return np.exp([logs[:, paths[-1]], path])
+
+        def job(span: slice) -> object:
+            if len(batch) * width > MOST_KEPT:
+                return reduce(span, equations(span))
+            return reduce(span, batch.once((self, level, span.start), partial(equations, span)))
 
         return list(run_jobs(job, spans(len(batch), MARGINS_PER_JOB // width + 1)))
 

@@ -131,12 +131,21 @@ class Panel:
 class TrainedScorers:
     """The scorer of one kind; none if that kind is switched off or has nothing to go on.
 
-    The ranker learns from `held_out`, which go by the name of the examples that each has seen.
-    `final` goes into the classifier.
+    The ranker learns from those that have seen only some examples, which have their `names`. The
+    `final` one goes into the classifier.
     """
 
-    held_out: Mapping[str, Panel]
-    final: Panel
+    folder: Path
+    levels: tuple[Level, ...]
+    names: list[str]
+
+    def panel(self, name: str) -> Panel:
+        """Mapped anew, so that it leaves the memory once it is dropped."""
+        return Panel.load(self.folder / name, self.levels)
+
+    @property
+    def final(self) -> Panel:
+        return self.panel("both")
 
     @classmethod
     def write(
@@ -161,6 +170,4 @@ class TrainedScorers:
     @classmethod
     def load(cls, folder: Path) -> Self:
         stored = read_json(folder / "trained.json")
-        panels = {name: Panel.load(folder / name, tuple(stored["levels"])) for name in stored["on"]}
-        final = panels.pop("both")
-        return cls(panels, final)
+        return cls(folder, tuple(stored["levels"]), stored["on"])
