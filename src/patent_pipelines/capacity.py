@@ -86,7 +86,7 @@ class Workload:
                 "neighbours_scorers", "The neighbours", index, (self.copies + 2) * index, remedy
             )
         if "hierarchy" in on:
-            weights = matrix * levels * min(0.001 / (settings["hierarchy"]["prune"] + 1e-9), 2)
+            weights = 2 * matrix * levels * min(0.001 / (settings["hierarchy"]["prune"] + 1e-9), 2)
             remedy = f"a higher hierarchy.prune or ngrams.min_df, {_LESS_TEXT}"
             memory, disk = weights + matrix * bool(self.jobs), (self.copies + 2) * weights
             yield Need("hierarchy_scorers", "The hierarchy scorer", memory, disk, remedy)

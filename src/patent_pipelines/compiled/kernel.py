@@ -1,21 +1,25 @@
 """Compile a function once for each installation and machine."""
 
+import inspect
 import logging
 from collections.abc import Callable
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from numba import njit
 
-from patent_pipelines.storage import code_fingerprint
+from patent_pipelines.storage import code_fingerprint, file_digest, fingerprint
 
 logger = logging.getLogger(__name__)
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Numba keeps it beside its source or, if that is read-only, in the user's cache folder."""
-    # Numba notices a change to a kernel's own file, but not to the shared pieces within it.
-    function.__qualname__ += "_" + code_fingerprint("compiled")[:8]
+    # Under an unchanged name, numba would miss a change to the shared pieces. After a change to
+    # the kernel's own file, a kill could leave its new index pointing at the old code.
+    sources = file_digest(Path(inspect.getfile(function))), code_fingerprint("compiled")
+    function.__qualname__ += "_" + fingerprint(sources)[:8]
     try:
         return njit(function, cache=True, nogil=True, **options)
     except RuntimeError:
