@@ -50,7 +50,7 @@ def time_encoder(encode, documents, file):
     """Accuracy is how often a text shares a subclass with its ten nearest others."""
     texts = texts_of(documents.select(["title", "abstract"]))
     seconds, vectors = best_of(lambda: encode(texts))
-    np.save(file, vectors)
+    np.save(file, vectors := vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
     true = subclasses(documents["ipc"].to_pylist())
     nearest = np.argsort(2 * np.eye(len(texts)) - vectors @ vectors.T, axis=1)[:, :10]
     shared = [bool(true[row] & true[other]) for row, own in enumerate(nearest) for other in own]

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -78,7 +79,7 @@ def test_kills_and_full_disks_lose_nothing(project, given, model, pipeline, time
     for each in attempts:
         assert "crash" not in each
         assert len(each["models"]) == bool(versions) and set(each["models"]) <= set(versions)
-        assert each["code"] != 1 or "disk" in each["errors"]
+        assert each["code"] != 1 or re.fullmatch("Error: The disk .*\n", each["errors"])
 
     project.run(*arguments)
     assert results(project) == results(clean)

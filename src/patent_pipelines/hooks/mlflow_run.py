@@ -1,5 +1,6 @@
 """One MLflow run in the SQLite store of a data folder."""
 
+import logging
 import re
 import sqlite3
 import time
@@ -17,6 +18,9 @@ from mlflow.entities import Metric, Param, RunTag
 
 from patent_pipelines.errors import root_cause
 from patent_pipelines.options import dotted
+
+# It logs a traceback of each error that it then raises.
+logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)
 
 LOADER = "patent_pipelines.mlflow_model"
 _PATH_COLUMNS = [
