@@ -73,9 +73,8 @@ def main():
     with TemporaryDirectory() as folder:
         table.to_csv(f"{folder}/in.csv")
         paths = f"model={Path(model).resolve()},input={folder}/in.csv,data_dir={folder}/data"
-        print(
-            f"{ROWS:,} rows by predict: {command('run', '--pipeline', 'predict', '--params', paths):.1f} s"
-        )
+        taken = command("run", "--pipeline", "predict", "--params", paths)
+        print(f"{ROWS:,} rows by predict: {taken:.1f} s")
         for kind in ("csv", "xlsx"):
             taken = command(
                 "classify", f"{folder}/in.csv", "--model", model, "-o", f"{folder}/out.{kind}"
