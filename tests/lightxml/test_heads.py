@@ -1,11 +1,15 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 import torch
+from threadpoolctl import threadpool_limits
 from torch.nn.functional import binary_cross_entropy_with_logits as bce
 
-from patent_pipelines.lightxml.heads import Head, RankHead
+from patent_pipelines.lightxml.heads import Head, Heads, RankHead
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.lightxml.syllabus import inverse_frequencies
+from patent_pipelines.neural.device import inferring, on_threads
 from tests.builders import sparse
 
 LAYOUT = np.array([[10, 11, 12], [13, 14, -1], [15, 16, 17], [18, 19, -1]])
@@ -58,3 +62,23 @@ def test_an_unlabelled_document_is_not_a_negative():
 def test_oversampling_draws_each_label_equally_often():
     targets = sparse([[1, 0]] * 4 + [[0, 1]])
     assert inverse_frequencies(targets) @ targets == pytest.approx([0.5, 0.5])
+
+
+@pytest.mark.parametrize("documents", [1, 5])
+def test_a_few_documents_get_the_same_bits_in_any_process(tmp_path, documents):
+    """A worker has a copy of the heads, and other libraries that limit OpenMP."""
+    torch.manual_seed(0)
+    layouts = {"subclass": np.arange(13), "group": np.arange(26), "subgroup": np.arange(27)}
+    Heads(layouts, 256, LightXMLOptions()).save(tmp_path / "heads")
+    loaded = Heads.load(tmp_path / "heads", LightXMLOptions())
+    batches = torch.randn(20, documents, 256).half().numpy()
+
+    def answers(heads):
+        with inferring():
+            found = [heads.probabilities(each, level) for each in batches for level in layouts]
+        return torch.cat(found, dim=1)
+
+    expected = answers(loaded)
+    assert torch.equal(answers(deepcopy(loaded)), expected)
+    with on_threads(2), threadpool_limits(1, "openmp"):
+        assert torch.equal(answers(loaded), expected)

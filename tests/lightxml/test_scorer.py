@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from transformers import AutoTokenizer, BertModel
 
 from patent_pipelines.cache import Cache, Workspace
 from patent_pipelines.errors import InputError
@@ -17,7 +18,9 @@ from patent_pipelines.lightxml.options import (
 from patent_pipelines.lightxml.syllabus import Syllabus
 from patent_pipelines.lightxml.vocabulary import important_words
 from patent_pipelines.metrics import ranking_metrics
+from patent_pipelines.neural.pretrained import save_pretrained
 from patent_pipelines.scorers.lightxml import LightXMLScorer
+from patent_pipelines.storage import MODEL_FILES, folder_digest
 from tests.builders import pretrained, training_set
 
 
@@ -167,3 +170,12 @@ def test_a_wrong_second_encoder_stops_before_the_first_trains(
     monkeypatch.setattr(Encoder, "encode", lambda *_: pytest.fail("It began to train."))
     with pytest.raises(InputError, match="Cannot load"):
         trained(features, f"{encoder}+{tmp_path}")
+
+
+def test_a_checkpoint_without_a_pooler_is_stored_alike_each_time(encoder, tmp_path):
+    bare = BertModel.from_pretrained(encoder, add_pooling_layer=False)
+    save_pretrained(bare, AutoTokenizer.from_pretrained(encoder), tmp_path / "bare")
+    stored = [tmp_path / "first", tmp_path / "second"]
+    for folder in stored:
+        Encoder.fetch(str(tmp_path / "bare"), 128).freeze().save(folder)
+    assert len({folder_digest(next(each.iterdir()), MODEL_FILES) for each in stored}) == 1

@@ -5,6 +5,7 @@ import torch
 from patent_pipelines.errors import ParameterError
 from patent_pipelines.neural import training
 from patent_pipelines.neural.batches import training_batches
+from patent_pipelines.neural.device import on_threads
 from patent_pipelines.neural.training import Lesson, Plan, train
 from patent_pipelines.progress import recording
 
@@ -89,3 +90,18 @@ def test_a_checkpoint_of_other_steps_is_not_resumed(tmp_path, monkeypatch):
     train(Line(), Plan("line", 3, 0), tmp_path / "checkpoint")
     train(lesson := Line(), Plan("line", 2, 0), tmp_path / "checkpoint")
     assert len(lesson.stepped) == 8
+
+
+def test_the_machines_cores_change_no_weight():
+    """Each thread sums its own part of a layer norm's gradient."""
+    found = []
+    for cores in (1, 3):
+        lesson = Line()
+        lesson.model.insert(0, torch.nn.LayerNorm(3))
+        lesson.model[1], lesson.model[2] = lesson.model[2], lesson.model[1]
+        lesson.threads = 2
+        with on_threads(cores):
+            train(lesson, Plan("line", 10, 0))
+            assert torch.cuda.is_available() or torch.get_num_threads() == cores
+        found.append(torch.nn.utils.parameters_to_vector(lesson.model.parameters()))
+    assert torch.equal(*found)

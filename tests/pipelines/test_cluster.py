@@ -22,11 +22,10 @@ from patent_pipelines.corpus import corpus
 from patent_pipelines.errors import ClusterError, StorageError
 from patent_pipelines.evaluation import evaluate
 from patent_pipelines.parallel import run_jobs
-from patent_pipelines.storage import folder_digest
 from patent_pipelines.translation.prompts import Passage
 from patent_pipelines.translation.translator import Translator
 from tests.builders import PROGRAMS
-from tests.pipelines.test_reliability import assert_same, results
+from tests.pipelines.test_reliability import results
 
 pytestmark = pytest.mark.filterwarnings("ignore:::distributed.*")
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -102,15 +101,11 @@ def test_a_run_gives_the_same_bytes_on_a_cluster_that_loses_a_worker(
 
     monkeypatch.setattr(cluster.Cluster, "_result", kill_a_busy_worker)
     project.run("--pipeline", "ipc_subgroup", scheduler=dask.address, **params)
+    assert results(project) == expected
     assert len(killed) == len(dask.client.nthreads()) == 1
     for work in (b"_parse", b"Analyser", b"_weigh_shard", b"_solve_siblings", b"predictions_for"):
         assert any(work in job for job in sent), work
     dask.add_worker()
-    for kind in ("tree", "hierarchy", "neighbours", "latent"):
-        stored = Path("05_model_input", "ipc_subgroup", kind)
-        local, remote = (project.folder / each / stored for each in ("local", "data"))
-        assert folder_digest(local, {".npy"}) == folder_digest(remote, {".npy"})
-    assert_same(results(project), expected, "ipc_subgroup")
 
 
 def test_translations_are_the_same_on_a_cluster(dask, sent, t5, tmp_path):

@@ -35,14 +35,6 @@ def results(project):
     return {path.relative_to(project.data).as_posix(): path.read_bytes() for path in paths}
 
 
-def assert_same(found, expected, pipeline):
-    """A rare difference with an encoder is a known fault: see docs/performance.md."""
-    assert found.keys() == expected.keys()
-    if found != expected and pipeline.startswith("ipc"):
-        pytest.xfail("two runs with an encoder differ now and then, for a cause not yet found")
-    assert found == expected
-
-
 @pytest.fixture
 def given(tmp_path, demo_documents, french_documents, encoder, model):
     """By pipeline, parameters for a quick run."""
@@ -86,13 +78,12 @@ def test_kills_and_full_disks_lose_nothing(project, given, model, pipeline, time
     assert {"killed", 1} <= {each.get("code") for each in attempts}, attempts
     for each in attempts:
         assert "crash" not in each
-        assert len(each["models"]) == bool(versions)
-        assert set(each["models"]) <= set(versions) or pipeline.startswith("ipc")
+        assert len(each["models"]) == bool(versions) and set(each["models"]) <= set(versions)
         assert each["code"] != 1 or re.fullmatch("Error: The disk .*\n", each["errors"])
 
     project.run(*arguments)
+    assert results(project) == results(clean)
     assert not [path for path in project.data.rglob(".*") if path.is_dir()]
-    assert_same(results(project), results(clean), pipeline)
     registered = project.client().search_model_versions()
     assert [each.tags["version"] for each in registered] == versions[:1]
 
@@ -129,7 +120,7 @@ def test_any_number_of_cores_gives_the_same_bytes_without_a_network(
         found.append(results(project))
         for folder in [*project.data.glob("0[2-8]_*"), project.data / "cache"]:
             shutil.rmtree(folder)
-    assert_same(*found, pipeline)
+    assert found[0] == found[1]
 
 
 def test_an_edit_that_keeps_a_files_size_and_time_is_noticed(project, demo_documents):

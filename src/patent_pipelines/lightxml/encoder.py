@@ -71,6 +71,9 @@ class Encoder:
         model, tokenizer = load_pretrained(AutoModel, name)
         if model.config.is_encoder_decoder or tokenizer.pad_token_id is None:
             raise InputError(f"{name} is not an encoder of the kind of BERT.")
+        for key, weight in model.named_parameters():
+            if "pooler" in key:  # It is unused, and random where a checkpoint lacks it.
+                weight.data = torch.zeros_like(weight)
         cut_up = [word for word in words if len(tokenizer.tokenize(f" {word}")) > 1]
         tokens = {word: AddedToken(word, single_word=True, lstrip=True) for word in cut_up}
         add_tokens(model, tokenizer, tokens)

@@ -142,7 +142,8 @@ class Heads(nn.Module):
 
     @classmethod
     def load(cls, path: Path, options: LightXMLOptions) -> Self:
-        state = load_file(path)
+        # MKL rounds by the weights' alignment, which in a mapped file is not that of a copy.
+        state = {name: tensor.clone() for name, tensor in load_file(path).items()}
         layouts = {
             name.removesuffix(".labels"): labels.numpy()
             for name, labels in state.items()

@@ -11,7 +11,7 @@ from patent_pipelines.lightxml.heads import Heads
 from patent_pipelines.lightxml.options import LightXMLOptions
 from patent_pipelines.lightxml.syllabus import Syllabus
 from patent_pipelines.neural.batches import training_batches
-from patent_pipelines.neural.device import on_gpu
+from patent_pipelines.neural.device import on_gpu, on_threads
 from patent_pipelines.neural.training import Lesson
 from patent_pipelines.parallel import spans
 
@@ -71,10 +71,12 @@ class FrozenLesson(HeadsLesson):
         self.model, self.rates = heads, [(heads, options.head_learning_rate or 1e-3)]
         enough = round(FROZEN_STEPS * self.batch_size / len(syllabus.taught))
         self.epochs = options.epochs or min(max(enough, 5), 40)
-        heads.standardise(vectors)
-        if not options.plain:
-            for head, positives in zip(heads.levels.values(), self.positives, strict=True):
-                head.start_from_frequencies(positives[syllabus.taught])
+        self.threads = options.threads or 2
+        with on_threads(1):
+            heads.standardise(vectors)
+            if not options.plain:
+                for head, positives in zip(heads.levels.values(), self.positives, strict=True):
+                    head.start_from_frequencies(positives[syllabus.taught])
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:
         return self._vectors[rows]
@@ -99,7 +101,7 @@ class FineTuningLesson(HeadsLesson):
         head_rate = options.head_learning_rate or 1e-4
         self.rates = [(encoder.model, options.learning_rate), (heads, head_rate)]
         self.replayable &= encoder.replayable
-        self.epochs = options.epochs or 3
+        self.epochs, self.threads = options.epochs or 3, options.threads or 4
 
     def start_epoch(self) -> None:
         super().start_epoch()

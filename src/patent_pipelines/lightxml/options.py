@@ -23,6 +23,7 @@ class LightXMLOptions(Options):
     max_length: int = Field(default=128, ge=8, le=512)
     epochs: int | None = Field(default=None, ge=1)
     batch_size: int | None = Field(default=None, ge=1)
+    threads: int | None = Field(default=None, ge=1, le=256)
     learning_rate: float = Field(default=3e-5, gt=0)
     head_learning_rate: float | None = Field(default=None, gt=0)
     dropout: float = Field(default=0.5, ge=0, lt=1)

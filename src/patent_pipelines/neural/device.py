@@ -10,8 +10,6 @@ from typing import Any
 
 import torch
 
-from patent_pipelines.parallel import workers
-
 _GPU = RLock()
 _LIBC: Any = platform.libc_ver()[0] == "glibc" and ctypes.CDLL(None)
 _TRIM_THRESHOLD, _MAPPING_THRESHOLD, _MOST_MAPPINGS = -1, -3, -4
@@ -20,7 +18,6 @@ _TRIM_THRESHOLD, _MAPPING_THRESHOLD, _MOST_MAPPINGS = -1, -3, -4
 @cache
 def device() -> torch.device:
     """The first CUDA GPU, if there is one."""
-    torch.set_num_threads(min(workers(), torch.get_num_threads()))
     _reuse_blocks()
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
@@ -46,17 +43,25 @@ def mixed_precision() -> torch.autocast:
 
 
 @contextmanager
+def on_threads(count: int) -> Iterator[None]:
+    """torch splits sums among its threads, so their number must not follow the machine's cores."""
+    if on_gpu():
+        yield
+        return
+    before = torch.get_num_threads()
+    # Even if it is `before`: another library may have changed OpenMP's number, but not MKL's.
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
 def inferring() -> Iterator[None]:
     """Within a job, which has one core or its turn at the GPU."""
-    threads = 1 if on_gpu() else torch.get_num_threads()
-    with torch.no_grad(), _GPU if on_gpu() else nullcontext():
-        if threads > 1:
-            torch.set_num_threads(1)
-        try:
-            yield
-        finally:
-            if threads > 1:
-                torch.set_num_threads(threads)
+    with torch.no_grad(), on_threads(1), _GPU if on_gpu() else nullcontext():
+        yield
 
 
 @contextmanager

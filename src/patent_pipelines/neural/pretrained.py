@@ -81,7 +81,7 @@ def model_fingerprint(model: Any, tokenizer: Any) -> str:
     """Of the weights, the configuration and the tokenizer, wherever they lie."""
     digest = xxh3_128()
     for name, weight in model.named_parameters():
-        if "pooler" not in name:  # It is unused, and random where a checkpoint lacks it.
+        if "pooler" not in name:  # It is unused.
             digest.update(weight.detach().cpu().contiguous().view(torch.uint8).numpy())
     settings = {k: v for k, v in model.config.to_diff_dict().items() if k not in _BOOKKEEPING}
     cutter = getattr(tokenizer, "backend_tokenizer", None)

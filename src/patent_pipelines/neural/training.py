@@ -13,7 +13,13 @@ import torch
 from torch import Tensor, nn
 
 from patent_pipelines.errors import ParameterError
-from patent_pipelines.neural.device import device, mixed_precision, on_gpu, reusing_memory
+from patent_pipelines.neural.device import (
+    device,
+    mixed_precision,
+    on_gpu,
+    on_threads,
+    reusing_memory,
+)
 from patent_pipelines.neural.graphs import Replayed
 from patent_pipelines.parallel import job_random
 from patent_pipelines.progress import Progress, record
@@ -33,6 +39,8 @@ class Lesson(ABC):
 
     model: nn.Module
     rates: list[tuple[nn.Module, float]]
+    threads = 1
+    """That train it on a CPU, however many cores there are."""
     replayable = False
     """Whether `inputs` come in a few shapes, and `loss` can be recorded as a CUDA graph."""
 
@@ -75,7 +83,7 @@ def train(lesson: Lesson, plan: Plan, checkpoint: Path | None = None) -> int:
     Called again with the same `checkpoint` file, it goes on where that was last written.
     """
     try:
-        with reusing_memory():
+        with reusing_memory(), on_threads(lesson.threads):
             return _Training(lesson, plan, checkpoint).run()
     except torch.OutOfMemoryError as error:
         raise ParameterError(f"{plan.name} ran out of memory. Lower its batch_size.") from error

@@ -29,6 +29,7 @@ class TranslationLesson(Lesson):
         self, model: Any, prompter: Prompter, pairs: pd.DataFrame, options: TranslationOptions
     ) -> None:
         self.model, self.rates = model, [(model, options.learning_rate)]
+        self.threads = options.threads
         self._size, self._pad = options.batch_size, model.config.pad_token_id
         self._examples: list[tuple[Any, Any]] = []
         for texts in batched(_examples(prompter, pairs), lambda _: 1, 4096):

@@ -31,5 +31,6 @@ class TranslationOptions(Options):
     compare: bool = False
     epochs: int = Field(default=1, ge=1)
     batch_size: int = Field(default=16, ge=1)
+    threads: int = Field(default=4, ge=1, le=256)
     learning_rate: float = Field(default=5e-4, gt=0)
     dropout: float = Field(default=0.0, ge=0, lt=1)

@@ -70,7 +70,9 @@ def _fine_tuned(
         add_tokens(model, tokenizer, {tag: AddedToken(f"<{tag}>", special=True) for tag in TAGS})
     model.config.patent_tags = tags
     lesson = TranslationLesson(model, Prompter(tokenizer, tags), pairs, options)
-    settings = options.model_dump(include={"epochs", "batch_size", "learning_rate", "dropout"})
+    settings = options.model_dump(
+        include={"epochs", "batch_size", "threads", "learning_rate", "dropout"}
+    )
     inputs = [model_fingerprint(model, tokenizer), lesson.fingerprint, tags, settings, seed]
     made_from = fingerprint(code_fingerprint("neural"), inputs)
     if stored_fingerprint(folder := shelf / made_from) != made_from:
