@@ -114,13 +114,21 @@ def test_fifty_clients_of_every_kind_get_their_own_answers_in_bounded_memory(url
 
 @pytest.mark.parametrize("packing", ["gzip", "workbook"])
 def test_a_small_file_that_unpacks_past_the_limit_is_refused(url, packing):
-    text = b"title\n".ljust(LARGEST_UNPACKED + 1, b"a")
+    text = b"PK,title\n".ljust(LARGEST_UNPACKED + 1, b"a")
     with zipfile.ZipFile(
         book := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
     ) as archive:
         archive.writestr("xl/workbook.xml", text * (packing == "workbook"))
     body = gzip.compress(text, 1) if packing == "gzip" else book.getvalue()
     assert requests.post(f"{url}classify/file", body).status_code == 413
+
+
+def test_an_archive_of_tables_is_classified_whatever_the_order_of_its_dates(url):
+    with zipfile.ZipFile(body := io.BytesIO(), "w") as archive:
+        for name, text in {"a": PLOUGH, "b": ROTOR}.items():
+            archive.writestr(f"{name}.csv", f'id,date,abstract\n{name},02/03/2011,"{text}"\n')
+    answer = requests.post(f"{url}classify/file?format=csv", body.getvalue())
+    assert list(pd.read_csv(io.BytesIO(answer.content)).id) == ["a", "b"]
 
 
 def test_a_client_that_stops_sending_loses_its_place(monkeypatch):

@@ -44,7 +44,7 @@ def classify(
         raise ParameterError("Give either a FILE, with -o for its answers, or --text.")
     if not (model or schemes):
         raise ParameterError(_NO_MODEL)
-    request, options = validated(Request, asked), reading_options(columns)
+    request, options = validated(Request, asked), IngestOptions(columns=columns)
     if file:
         from patent_pipelines.advice.files import check_output, write_output
         from patent_pipelines.advice.layout import Classified
@@ -88,11 +88,6 @@ def classify(
     write_output(result, output)
     counts = ", ".join(f"{count:,} {status}" for status, count in result.statuses.items())
     return click.echo(f"Wrote {output}: {counts}.")
-
-
-def reading_options(columns: dict[str, str]) -> IngestOptions:
-    """Dates play no part, so either order will do for ambiguous ones."""
-    return IngestOptions(columns=columns, date_order="dmy")
 
 
 def loaded(model: Path, schemes: Path | None) -> Classifier:

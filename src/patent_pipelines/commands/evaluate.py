@@ -9,10 +9,11 @@ import click
 
 from patent_pipelines.advice.adviser import Request
 from patent_pipelines.advice.terminal import comparison_lines
-from patent_pipelines.commands.classify import loaded, reading_options
+from patent_pipelines.commands.classify import loaded
 from patent_pipelines.evaluation.comparison import compare
 from patent_pipelines.options import validated
 from patent_pipelines.sources.files import GivenFiles
+from patent_pipelines.sources.options import IngestOptions
 from patent_pipelines.sources.rows import read_corpus
 
 
@@ -26,7 +27,7 @@ def evaluate(
 ) -> None:
     validated(Request, {"precision": precision})
     classifiers = [loaded(model, None) for model in models]
-    options = reading_options(columns)
+    options = IngestOptions(columns=columns)
     with TemporaryDirectory() as scratch:
         corpus = read_corpus(GivenFiles.find(input=file).paths, options, Path(scratch))
         found = compare(corpus, classifiers, precision, GivenFiles.find(routing=routing).paths)

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from patent_pipelines.arrays import MOST_NARROW
 from patent_pipelines.compiled.kernel import kernel
 
 MOST_HELD = 1 << 25
@@ -46,7 +47,7 @@ def by_feature(blocks: Iterable[Block], features: int, scratch: Path | None = No
         for block in chain(held, read):
             _place(*block[:3], first, ends[1:], models, values)
             first += block.width
-    indptr = ends[:-1].astype(np.int32 if len(models) < 2**31 else np.int64)
+    indptr = ends[:-1].astype(np.int32 if len(models) < MOST_NARROW else np.int64)
     return csr_array((values, models, indptr), shape=(features + 1, first))
 
 

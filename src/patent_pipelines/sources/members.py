@@ -27,6 +27,7 @@ LARGEST_EXPANSION, FREE_EXPANSION = 200, 256 << 20
 DAMAGE = (OSError, EOFError, zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError)
 """What reading a damaged archive raises."""
 
+_ZIP = b"PK\x03\x04", b"PK\x05\x06"
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b\x08": gzip.open,
     b"BZh[1-9]1AY&SY": bz2.open,
@@ -80,7 +81,7 @@ def members(path: Path, scratch: Path) -> Iterator[Member]:
 def unpacks_within(path: Path, most: int, scratch: Path) -> bool:
     """Whether all that `path` holds is at most `most` bytes. It reads no further than that."""
     for member in members(path, scratch):
-        if member.head.startswith(b"PK"):  # A workbook.
+        if member.head.startswith(_ZIP):  # Any other than a workbook has been unpacked.
             most -= sum(entry.file_size for entry in zipfile.ZipFile(member.stream).infolist())
         else:
             while most >= 0 and (block := member.stream.read(1 << 20)):
@@ -151,7 +152,7 @@ def _unpack(
                     yield from inner(f"{name}/{item.name.removeprefix('./')}", file)
             while stream.read(HEAD):  # A compression's checksum lies past the archive's end.
                 pass
-        elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        elif head.startswith(_ZIP):
             archive = stack.enter_context(zipfile.ZipFile(local := member.local()))
             entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
             allowed.check(depth + 1, sum(entry.file_size for entry in entries))

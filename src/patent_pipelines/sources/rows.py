@@ -68,6 +68,9 @@ def read_rows(
 
 
 def read_corpus(paths: Sequence[Path], options: IngestOptions, scratch: Path) -> Corpus:
+    """Unless they select the documents, dates play no part, and either order will do."""
+    if not (options.date_order or options.first_date or options.last_date):
+        options = options.model_copy(update={"date_order": "dmy"})
     (folder := scratch / "corpus").mkdir()
     ingest(
         PatentFiles(list(paths), [], []), GivenFiles("schemes", []), options, NO_CACHE, None, folder
