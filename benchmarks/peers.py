@@ -58,8 +58,11 @@ def compare_tfidf(corpus, peer, folder):
     return {name: result["seconds"] / seconds for name, result in results.items() if name != "ours"}
 
 
-def compare_trees(corpus, system, peer, folder):
+def compare_trees(corpus, system, sixth, peer, folder):
     documents, *parts = read_parts(corpus)
+    if sixth:
+        held = job_random(0).integers(1, 7, len(parts[0])) == sixth
+        parts = parts[0].filter(~held), parts[0].filter(held)
     train, test = tfidf(Analyser.of(["title", "abstract", "claims"], NgramOptions()), *parts)
     scheme = Scheme.empty(system).including(documents[system])
     targets, gold = (scheme.at("subgroup", scheme.encode(part[system])) for part in parts)
@@ -124,7 +127,10 @@ def main():
     parser.add_argument("--corpora", type=Path, default=default, help="the folder of the corpora")
     jobs = ["tfidf", "trees", "paper", "encode"]
     parser.add_argument("--only", nargs="+", choices=jobs, default=jobs)
-    corpora, jobs = vars(parser.parse_args()).values()
+    parser.add_argument(
+        "--sixth", type=int, choices=range(1, 7), help="test the trees on this part of training"
+    )
+    corpora, jobs, sixth = vars(parser.parse_args()).values()
     paths = {name: corpora / f"{name}.parquet" for name in [TEXT_CASE, ENCODER_CASE, *TREE_CASES]}
     if missing := [str(path) for path in paths.values() if not path.exists()]:
         sys.exit(f"Missing: {', '.join(missing)}. Give their folder with --corpora.")
@@ -143,7 +149,7 @@ def main():
         print(f"{workers()} threads. Each time is the best of a few runs, without compilation.")
         cases = [
             ("tfidf", partial(compare_tfidf, paths[TEXT_CASE])),
-            *(("trees", partial(compare_trees, paths[n], s)) for n, s in TREE_CASES.items()),
+            *(("trees", partial(compare_trees, paths[n], s, sixth)) for n, s in TREE_CASES.items()),
             ("paper", partial(compare_paper, paths[PAPER_CASE])),
             ("encode", partial(compare_encoders, paths[ENCODER_CASE])),
         ]
