@@ -20,6 +20,7 @@ from patent_pipelines.sources.scheme_files.entries import (
     place,
     symbol_of,
 )
+from patent_pipelines.sources.xml.engine import root_name
 
 _OFFLINE = {"resolve_entities": False, "no_network": True, "load_dtd": False}
 _EDITION = ("edition", "publication-date", "displayMode")
@@ -86,9 +87,7 @@ class _Layout:
     headings: Collection[str]
 
     def recognises(self, member: Member) -> bool:
-        parser = etree.XMLPullParser(["start"], recover=True, **_OFFLINE)
-        parser.feed(member.head[:4096])
-        return _name(next((root for _, root in parser.read_events()), None)) in self.roots
+        return root_name(member) in self.roots
 
     def read(self, member: Member, options: ReadingOptions) -> Iterator[Reading]:
         parser = etree.XMLParser(remove_comments=True, remove_pis=True, **_OFFLINE)
