@@ -24,6 +24,7 @@ CASES = {
         "--pipeline ipc_subgroup --params encoder.enabled=false,lightxml.enabled=false",
     ),
     "cpc_paper": (CPC_PAPER, "--pipeline cpc_sparse --env paper"),
+    "cpc_study": (CPC_PAPER, "--pipeline cpc_study --env paper --params study.repeats=2"),
 }
 
 
@@ -47,7 +48,7 @@ def measure(case, share, data, folder, keep):
     if status:
         sys.exit(f"{case} failed.")
     (report,) = results.glob("08_reporting/*/metrics.json")
-    features = read_json(report)["model"]["ngrams"]
+    features = read_json(report).get("model", {}).get("ngrams")
     if not keep:
         shutil.rmtree(results)
     gigabytes = usage.ru_maxrss * 1024 / 1e9

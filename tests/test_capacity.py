@@ -2,9 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from patent_pipelines import capacity
-from patent_pipelines.capacity import MEMORY_VARIABLE, Workload, check_capacity
+from patent_pipelines import capacity, memory
+from patent_pipelines.capacity import Workload, check_capacity
 from patent_pipelines.errors import CapacityError
+from patent_pipelines.memory import MEMORY_VARIABLE
 from patent_pipelines.parameters import resolve
 
 
@@ -15,8 +16,8 @@ def paper_sized(**given):
 
 @pytest.fixture
 def machine(monkeypatch):
-    def having(memory, disk):
-        monkeypatch.setenv(MEMORY_VARIABLE, str(memory))
+    def having(gigabytes, disk):
+        monkeypatch.setenv(MEMORY_VARIABLE, str(gigabytes))
         monkeypatch.setattr(
             capacity.shutil, "disk_usage", lambda _: SimpleNamespace(free=disk * 1e9)
         )
@@ -29,7 +30,7 @@ def test_the_papers_size_fits_12_gb_and_a_named_parameter_makes_it_fit_6(machine
     machine(12, 40)
     check_capacity(paper_sized(), everything, tmp_path)
     machine(6, 40)
-    with pytest.raises(CapacityError, match=r"label tree needs about 6.4 GB .*ngrams.max_features"):
+    with pytest.raises(CapacityError, match=r"label tree.* about 6.4 GB .*ngrams.max_features"):
         check_capacity(paper_sized(), everything, tmp_path)
     check_capacity(paper_sized(ngrams={"max_features": 2_000_000}), everything, tmp_path)
 
@@ -52,13 +53,21 @@ def test_a_killed_runs_draft_does_not_count_against_its_rerun(machine, tmp_path)
 def test_a_run_is_refused_before_it_makes_features(project, machine):
     machine(0.1, 40)
     (line,) = project.run(fails=True).splitlines()
-    assert "of memory for 480 documents" in line and "Give " in line
+    assert "on 480 documents, needs about" in line and "Give " in line
     assert not (project.data / "04_feature").exists()
+
+
+@pytest.mark.parametrize("study", ["cpc_study", "ipc_study"])
+def test_a_study_is_refused_before_its_first_cell(project, machine, study):
+    machine(0.1, 40)
+    (line,) = project.run("--pipeline", study, fails=True).splitlines()
+    assert "of memory" in line and "Give " in line
+    assert not (project.data / "07_model_output" / study).exists()
 
 
 def test_a_containers_limit_counts(tmp_path, monkeypatch):
     (limit := tmp_path / "memory.max").write_text("1000000\n")
-    monkeypatch.setattr(capacity, "_CONTAINER_LIMITS", [limit])
-    assert capacity.memory_limit() == 1e6
+    monkeypatch.setattr(memory, "_CONTAINER_LIMITS", [limit])
+    assert memory.memory_limit() == 1e6
     limit.write_text("max\n")
-    assert capacity.memory_limit() > 1e9
+    assert memory.memory_limit() > 1e9

@@ -3,31 +3,28 @@
 The factors come from `benchmarks.scale`. They lean low, so as not to refuse what would fit.
 """
 
-import os
 import shutil
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import psutil
 
 from patent_pipelines.compiled.lanes import LANES
 from patent_pipelines.corpus.corpus import Corpus
 from patent_pipelines.corpus.split import TRAINING, Split
-from patent_pipelines.errors import CapacityError, ParameterError
+from patent_pipelines.errors import CapacityError
 from patent_pipelines.features.excerpts import Excerpter
 from patent_pipelines.linear.neighbours import TERMS_KEPT
+from patent_pipelines.memory import check_memory, in_units
 from patent_pipelines.parallel import WORKERS_VARIABLE, workers
 from patent_pipelines.scheme.symbols import levels_to
 from patent_pipelines.scorers.panel import KINDS, NEURAL
 from patent_pipelines.storage import drafted_bytes
 
-MEMORY_VARIABLE = "PATENT_PIPELINES_MEMORY_GB"
-_CONTAINER_LIMITS = ["memory.max", "memory/memory.limit_in_bytes"]
-_PROCESS = 0.7e9
+STUDIED = {"cpc_study": "hierarchy", "ipc_study": "lightxml"}
+"""The one kind of scorer that each study trains."""
 _LESS_TEXT = "fewer fields, ngrams.bigrams=false or a later ingest.first_date"
 
 
@@ -47,6 +44,7 @@ class Workload:
     """`entries` counts the training documents' distinct n-grams, and `copies` the sets of features.
 
     `held_out` has the documents of `tune` and of each fold. `jobs` run on this machine at once.
+    A study trains the kind of scorer that is `studied`, and no other.
     """
 
     settings: Mapping[str, Any]
@@ -55,18 +53,30 @@ class Workload:
     copies: float
     held_out: list[int]
     jobs: int
+    studied: str | None = None
 
     @classmethod
-    def of(cls, corpus: Corpus, split: Split, settings: Mapping[str, Any], cluster: bool) -> Self:
+    def of(
+        cls, pipeline: str, corpus: Corpus, split: Split, settings: Mapping[str, Any], cluster: bool
+    ) -> Self:
         documents, held_out = len(split.rows(*TRAINING)), list(map(len, split.held_out()))
+        copies = 1 + len(held_out) - sum(held_out) / documents
+        if pipeline == "cpc_study":  # It trains on a share of each of two pools.
+            pool = max(documents, len(split.rows("test")))
+            documents = round(pool * (1 - settings["study"]["held_share"]))
         text = corpus.size_of(settings["target"]["fields"]) * documents / len(corpus)
         entries = text * (0.085 if settings["ngrams"]["bigrams"] else 0.02)
-        copies = 1 + len(held_out) - sum(held_out) / documents
-        return cls(settings, documents, entries, copies, held_out, 0 if cluster else workers())
+        jobs = 0 if cluster else workers()
+        return cls(settings, documents, entries, copies, held_out, jobs, STUDIED.get(pipeline))
 
-    def needs(self) -> Iterator[Need]:
+    def needs(self) -> list[Need]:
+        if not self.studied:
+            return list(self._steps({kind for kind in KINDS if self.settings[kind]["enabled"]}))
+        features, scorer, _ = self._steps({self.studied})  # It stores no model.
+        return [replace(features, output="cells"), replace(scorer, output="cells", disk=0)]
+
+    def _steps(self, on: set[str]) -> Iterator[Need]:
         settings, levels = self.settings, len(levels_to(self.settings["target"]["level"]))
-        on = {kind for kind in KINDS if settings[kind]["enabled"]}
         matrix = 8 * 0.75 * self.entries
         features = min(settings["ngrams"]["max_features"], self.entries / 60)
         disk = 10 * self.entries + self.copies * matrix
@@ -95,7 +105,8 @@ class Workload:
         )
         for kind in sorted(on & NEURAL):
             vectors = self.documents * 2 * 6 * 384  # Those of the default encoders, the smallest.
-            remedy = f"{kind}.enabled=false, fewer fields or a later ingest.first_date"
+            remedy = "fewer fields or a later ingest.first_date"
+            remedy = remedy if self.studied else f"{kind}.enabled=false, {remedy}"
             yield Need(f"{kind}_scorers", f"The {kind} scorer", (views + 1) * vectors, 0, remedy)
         ranking, scorers = settings["ranking"], len(on - NEURAL)
         rows = 2 * np.minimum(self.held_out, ranking["documents"] or np.inf).sum()
@@ -107,34 +118,12 @@ class Workload:
 def check_capacity(workload: Workload, pending: Collection[str], data_dir: Path) -> None:
     """`pending` names the datasets that the run is still to make."""
     needs = [need for need in workload.needs() if need.output in pending]
-    memory, free = memory_limit(), shutil.disk_usage(data_dir).free + drafted_bytes(data_dir)
     for need in needs:
-        if _PROCESS + need.memory > memory:
-            raise CapacityError(
-                f"{need.work} needs about {_size(_PROCESS + need.memory)} of memory for "
-                f"{workload.documents:,} documents, and there is {_size(memory)}. Give "
-                f"{need.remedy}. To try all the same, set {MEMORY_VARIABLE} higher."
-            )
+        check_memory(f"{need.work}, on {workload.documents:,} documents,", need.memory, need.remedy)
+    free = shutil.disk_usage(data_dir).free + drafted_bytes(data_dir)
     if (disk := sum(need.disk for need in needs)) > free:
         raise CapacityError(
-            f"This run needs about {_size(disk)} more of disk, and {data_dir} has {_size(free)}. "
-            f"Give another data_dir, {max(needs, key=lambda need: need.disk).remedy}."
+            f"This run needs about {in_units(disk)} more of disk, and {data_dir} has "
+            f"{in_units(free)}. Give another data_dir, "
+            f"{max(needs, key=lambda need: need.disk).remedy}."
         )
-
-
-def memory_limit() -> float:
-    """The machine's bytes, or its container's."""
-    if asked := os.environ.get(MEMORY_VARIABLE):
-        try:
-            return float(asked) * 1e9
-        except ValueError:
-            raise ParameterError(f"{MEMORY_VARIABLE} must be a number, not {asked!r}.") from None
-    limits = [psutil.virtual_memory().total]
-    for name in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            limits.append(int(Path("/sys/fs/cgroup", name).read_text()))
-    return min(limits)
-
-
-def _size(count: float) -> str:
-    return f"{count / 1e9:,.1f} GB" if count >= 1e8 else f"{count / 1e6:,.1f} MB"

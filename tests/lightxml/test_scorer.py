@@ -3,10 +3,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from transformers import AutoTokenizer, BertModel
 
 from patent_pipelines.cache import Cache, Workspace
-from patent_pipelines.errors import InputError
+from patent_pipelines.errors import CapacityError, InputError
 from patent_pipelines.features.excerpts import Texts
 from patent_pipelines.lightxml.encoder import Encoder
 from patent_pipelines.lightxml.options import (
@@ -17,6 +18,7 @@ from patent_pipelines.lightxml.options import (
 )
 from patent_pipelines.lightxml.syllabus import Syllabus
 from patent_pipelines.lightxml.vocabulary import important_words
+from patent_pipelines.memory import MEMORY_VARIABLE
 from patent_pipelines.metrics import ranking_metrics
 from patent_pipelines.neural.pretrained import save_pretrained
 from patent_pipelines.scorers.lightxml import LightXMLScorer
@@ -179,3 +181,14 @@ def test_a_checkpoint_without_a_pooler_is_stored_alike_each_time(encoder, tmp_pa
     for folder in stored:
         Encoder.fetch(str(tmp_path / "bare"), 128).freeze().save(folder)
     assert len({folder_digest(next(each.iterdir()), MODEL_FILES) for each in stored}) == 1
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="a GPU says itself when it is full")
+def test_fine_tuning_that_will_not_fit_is_refused_until_the_batch_is_smaller(
+    features, encoder, monkeypatch
+):
+    monkeypatch.setenv(MEMORY_VARIABLE, "0.71")
+    trained(features, encoder, fine_tune=True, epochs=1, batch_size=8)
+    monkeypatch.setattr(Encoder, "encode", lambda *_: pytest.fail("It began to train."))
+    with pytest.raises(CapacityError, match=r"lower lightxml\.batch_size"):
+        trained(features, encoder, fine_tune=True, batch_size=256)

@@ -6,6 +6,8 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, T5Config
 
 from patent_pipelines.cache import Cache
+from patent_pipelines.errors import CapacityError
+from patent_pipelines.memory import MEMORY_VARIABLE
 from patent_pipelines.neural.pretrained import load_pretrained, save_pretrained
 from patent_pipelines.translation import tuning
 from patent_pipelines.translation.decoding import generate_decoder
@@ -101,3 +103,15 @@ def test_every_variant_is_tuned_once_and_the_tags_steer_the_wording(t5, tmp_path
     assert Translator.load(tmp_path / "first", tmp_path, 1).prompter.tags == "both"
     monkeypatch.setattr(tuning, "train", lambda *_: pytest.fail("It trained again."))
     assert write("second") == bleu
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="a GPU says itself when it is full")
+def test_tuning_that_will_not_fit_is_refused(t5, tmp_path, monkeypatch):
+    monkeypatch.setenv(MEMORY_VARIABLE, "1.5")
+    rows = pd.DataFrame(
+        {"en": ["the cell"], "fr": "la pile", "ipc_section": "H", "text_type": "title"}
+    )
+    with pytest.raises(CapacityError, match=r"1\.7 GB .*smaller translation\.model"):
+        tuning.write_translator(
+            Pairs(rows, rows, {}), TranslationOptions(model=t5), 0, Cache(), tmp_path
+        )

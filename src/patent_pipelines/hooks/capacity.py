@@ -29,5 +29,5 @@ class CapacityHooks:
         pending = {each.partition("__")[2] for each in own if not catalog.exists(each)}
         corpus, split = catalog.load("corpus"), catalog.load(f"{name}__split")
         settings = to_jsonable_python(parameters[name])  # Kedro has typed some of the blocks.
-        workload = Workload.of(corpus, split, settings, bool(parameters["scheduler"]))
+        workload = Workload.of(name, corpus, split, settings, bool(parameters["scheduler"]))
         check_capacity(workload, pending, Path(parameters["data_dir"]))

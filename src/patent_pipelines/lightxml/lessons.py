@@ -94,7 +94,7 @@ class FineTuningLesson(HeadsLesson):
             heads = Heads(
                 syllabus.layouts, encoder.width - encoder.model.config.hidden_size, options
             )
-        super().__init__(syllabus, heads, options, 64 if on_gpu() else 32)
+        super().__init__(syllabus, heads, options, fine_tuning_batch())
         self.encoder, self.tokens = encoder, encoder.tokens(syllabus.texts)
         self.lengths = np.array(list(map(len, self.tokens)))
         self.model = nn.ModuleList([encoder.model, heads])
@@ -117,3 +117,7 @@ class FineTuningLesson(HeadsLesson):
 
     def loss(self, *inputs: Tensor) -> Tensor:
         return super().loss(self.encoder.pool(inputs[0]), *inputs[1:])
+
+
+def fine_tuning_batch() -> int:
+    return 64 if on_gpu() else 32

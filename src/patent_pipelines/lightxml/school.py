@@ -11,11 +11,18 @@ from patent_pipelines.features.batch import Examples
 from patent_pipelines.lightxml.committee import Committee, Member, vector_cache
 from patent_pipelines.lightxml.encoder import Encoder
 from patent_pipelines.lightxml.heads import Heads
-from patent_pipelines.lightxml.lessons import FineTuningLesson, FrozenLesson, HeadsLesson
+from patent_pipelines.lightxml.lessons import (
+    FineTuningLesson,
+    FrozenLesson,
+    HeadsLesson,
+    fine_tuning_batch,
+)
 from patent_pipelines.lightxml.options import LightXMLOptions, default_encoder
 from patent_pipelines.lightxml.syllabus import Syllabus
 from patent_pipelines.lightxml.vocabulary import important_words
+from patent_pipelines.memory import check_memory
 from patent_pipelines.neural.device import device, on_gpu
+from patent_pipelines.neural.footprint import training_bytes
 from patent_pipelines.neural.training import Plan, train
 
 logger = logging.getLogger(__name__)
@@ -87,12 +94,13 @@ class School:
         self, name: str, words: list[str], syllabus: Syllabus, title: str, options: LightXMLOptions
     ) -> Member:
         """Heads that have already learned spare the encoder their first wild gradients."""
-        heads = None
+        encoder, heads = Encoder.fetch(name, options.max_length, words), None
+        if not on_gpu():
+            _check_fit(name, encoder, syllabus, options)
         if not options.plain:
             heads = self._on_frozen(
                 name, words, syllabus, f"{title}.frozen", _for_heads(options)
             ).heads
-        encoder = Encoder.fetch(name, options.max_length, words)
         torch.manual_seed(self.seed)
         lesson = FineTuningLesson(syllabus, encoder, options, heads)
         epoch = self._train(lesson, title)
@@ -101,6 +109,16 @@ class School:
     def _train(self, lesson: HeadsLesson, title: str) -> int:
         plan = Plan(title, lesson.epochs, self.seed, average_from=self.options.average_from)
         return train(lesson, plan, self.workspace.checkpoint(title))
+
+
+def _check_fit(name: str, encoder: Encoder, syllabus: Syllabus, options: LightXMLOptions) -> None:
+    longest, model = encoder.tokens([max(syllabus.texts, key=len)]), encoder.model
+    size = min(options.batch_size or fine_tuning_batch(), len(syllabus.taught))
+    needed = training_bytes(
+        model.train(options.plain), lambda n: encoder.pool(encoder.padded(longest * n)), size
+    )
+    remedy = "a lower lightxml.batch_size or lightxml.max_length, or lightxml.fine_tune=false"
+    check_memory(f"Fine-tuning {name}", needed, remedy)
 
 
 def _for_heads(options: LightXMLOptions) -> LightXMLOptions:

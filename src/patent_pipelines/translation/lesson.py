@@ -9,7 +9,9 @@ from torch import Tensor
 from xxhash import xxh3_128
 
 from patent_pipelines.errors import InputError
+from patent_pipelines.memory import check_memory
 from patent_pipelines.neural.batches import padded, training_batches
+from patent_pipelines.neural.footprint import training_bytes
 from patent_pipelines.neural.training import Lesson
 from patent_pipelines.parallel import batched
 from patent_pipelines.text.sentences import items, sentences
@@ -49,6 +51,15 @@ class TranslationLesson(Lesson):
         for prompt, answer in self._examples:
             digest.update(prompt.tobytes() + answer.tobytes())
         return digest.hexdigest()
+
+    def check_fit(self, name: str) -> None:
+        """Into a CPU's memory. The longest examples come to share a batch."""
+        longest = np.argsort(self._lengths)[-self._size :]
+        needed = training_bytes(
+            self.model.train(), lambda n: self.loss(*self.inputs(longest[[-1] * n])), len(longest)
+        )
+        remedy = "a lower translation.batch_size, or a smaller translation.model"
+        check_memory(f"Fine-tuning {name}", needed, remedy)
 
     def batches(self, random: np.random.Generator) -> np.ndarray:
         return training_batches(np.arange(len(self._lengths)), self._lengths, self._size, random)

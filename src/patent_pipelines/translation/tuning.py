@@ -7,6 +7,7 @@ import pandas as pd
 from transformers import AddedToken, AutoModelForSeq2SeqLM
 
 from patent_pipelines.cache import Cache
+from patent_pipelines.neural.device import on_gpu
 from patent_pipelines.neural.pretrained import (
     add_tokens,
     load_pretrained,
@@ -76,6 +77,8 @@ def _fine_tuned(
     inputs = [model_fingerprint(model, tokenizer), lesson.fingerprint, tags, settings, seed]
     made_from = fingerprint(code_fingerprint("neural"), inputs)
     if stored_fingerprint(folder := shelf / made_from) != made_from:
+        if not on_gpu():
+            lesson.check_fit(options.model)
         with writing(folder, made_from, resume=True) as draft, scratch_in(draft, True) as scratch:
             plan = Plan(f"translator.{tags}", options.epochs, seed, decay=True)
             train(lesson, plan, scratch / "checkpoint")
