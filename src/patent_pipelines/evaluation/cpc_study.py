@@ -157,6 +157,8 @@ class CpcStudy:
         if not (train.targets(level).nnz and held.targets(level).nnz):
             raise InputError(f"Too few documents have codes at {level} level to split them again.")
 
+        # They copy the features, so they come before the scorer's weights are in memory.
+        cutoffs = {name: CUTOFFS[name](level).fit(train) for name in {v.cutoff for v in VARIANTS}}
         seed = int(random.integers(1 << 31))
         text = HierarchyScorer(self.hierarchy, seed, Workspace(scratch=scratch)).fit(train)
         cited = CitationScorer(CitationOptions()).fit(train)
@@ -165,7 +167,6 @@ class CpcStudy:
             True: Panel({"text": text, "cited": cited}).rate(held.batch, level, proposals),
             False: Panel({"text": text}).rate(held.batch, level, proposals[:1]),
         }
-        cutoffs = {name: CUTOFFS[name](level).fit(train) for name in {v.cutoff for v in VARIANTS}}
         validations = {
             v: validate(held, evidence[v.citations], cutoffs[v.cutoff]) for v in VARIANTS
         }

@@ -103,8 +103,8 @@ class LinearCutoff(Cutoff):
         sizes = np.diff(examples.targets(self.level).indptr)
         numbers = np.ma.masked_invalid(count_numbers(examples.batch, self.level))
         self.scale_ = np.array([numbers.mean(axis=0).filled(0), numbers.std(axis=0).filled(0)])
-        features = count_features(examples.batch, self.level, self.scale_)
-        self.weights_ = self._learn(features[sizes > 0], sizes[sizes > 0])
+        features = count_features(examples.batch, self.level, self.scale_)[sizes > 0]
+        self.weights_ = self._learn(features, sizes[sizes > 0])
         return self
 
     def expect(self, batch: Batch) -> np.ndarray:
@@ -130,11 +130,11 @@ class TreeCutoff(LinearCutoff):
     def _learn(self, features: csr_array, sizes: np.ndarray) -> np.ndarray:
         many = sizes >= 3
         models = (
-            (features, many),
-            (features[~many], sizes[~many] == 2),
-            (features[many], sizes[many]),
+            fit_linear(features, many),
+            fit_linear(features[~many], sizes[~many] == 2),
+            fit_linear(features[many], sizes[many]),
         )
-        return np.column_stack([fit_linear(*model) for model in models])
+        return np.column_stack(models)
 
     def _count(self, margins: np.ndarray) -> np.ndarray:
         many, two, count = margins.T
