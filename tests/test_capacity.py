@@ -30,7 +30,8 @@ def test_the_papers_size_fits_12_gb_and_a_named_parameter_makes_it_fit_6(machine
     machine(12, 40)
     check_capacity(paper_sized(), everything, tmp_path)
     machine(6, 40)
-    with pytest.raises(CapacityError, match=r"label tree.* about 6.4 GB .*ngrams.max_features"):
+    refusal = r"label tree, on 176,800 documents, needs about 6.4 GB .*ngrams.max_features"
+    with pytest.raises(CapacityError, match=refusal):
         check_capacity(paper_sized(), everything, tmp_path)
     check_capacity(paper_sized(ngrams={"max_features": 2_000_000}), everything, tmp_path)
 
@@ -53,7 +54,7 @@ def test_a_killed_runs_draft_does_not_count_against_its_rerun(machine, tmp_path)
 def test_a_run_is_refused_before_it_makes_features(project, machine):
     machine(0.1, 40)
     (line,) = project.run(fails=True).splitlines()
-    assert "on 480 documents, needs about" in line and "Give " in line
+    assert "on 480 documents, needs about 0.7 GB of memory" in line and "Give " in line
     assert not (project.data / "04_feature").exists()
 
 
